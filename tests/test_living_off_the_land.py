@@ -118,7 +118,7 @@ def generated(seed):
     return tables | {"members": members, "party": party, "orders": [order("snare"), order("dig")]}
 
 
-@pytest.mark.parametrize("seed", SEEDS if len(SEEDS) > 10 else [0, 30, 70, 78])
+@pytest.mark.parametrize("seed", SEEDS if len(SEEDS) > 10 else [0, 30, 70, 73, 78])
 def test_a_long_run_keeps_up_the_stated_pace_under_generated_rules(bare, seed):
     days, tables = 800, generated(seed)
     tables |= {"route": [leg("woods", 99_999)], "max_days": days, "seasons": HALVES}
@@ -149,6 +149,16 @@ def test_everyone_keeps_a_small_reserve_of_food_that_spoils(bare):
     result = odds_result(scenario | {"seasons": HALVES})
     assert here(result)["everyone_distance"] == 21
     assert "pick, keeping 4 days' food" in result.markdown
+
+
+def test_a_second_activity_that_nobody_needs_leaves_the_reserve_as_stated(bare):
+    """An hour of the eight picks a day's food. It keeps for 2 days, so a larger store is waste."""
+    pick = {"food": "plants", "attempt": "rations += 1"}
+    tables = {"values": {"shelf_life": {"plants": 2}}, "seasons": HALVES}
+    tables["activities"] = {"pick": pick, "dig": pick | {"attempt_hours": 4}}
+    result = odds_result(bare(**tables))
+    assert here(result)["everyone_distance"] == 21
+    assert "pick, keeping 2 days' food" in result.markdown
 
 
 def test_rules_that_read_the_date_have_a_pace_for_each_season(bare):

@@ -116,7 +116,7 @@ class OddsData(Result):
 
         fed = [f" ({share:.0%} fed)" if share < 0.99 else "" for share in rows["fed"]]
         kept = [
-            f", keeping {amount(days)} days' food" if by and days < RESERVE else ""
+            f", keeping {_days_of_food(days)}" if by and days < RESERVE else ""
             for by, days in zip(rows["everyone_by"], rows["everyone_reserve"], strict=True)
         ]
         columns = {
@@ -188,6 +188,10 @@ class OddsData(Result):
 
 def pace_figure(distance: float) -> str:
     return amount(rounded(distance, 1)) if distance == distance else "cannot"
+
+
+def _days_of_food(days: float) -> str:
+    return "1 day's food" if days == 1 else f"{amount(days)} days' food"
 
 
 def _cell(mean: float, p_nothing: float) -> str:

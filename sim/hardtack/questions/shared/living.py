@@ -36,8 +36,10 @@ RUNS, SETTLING, DAYS = 128, 60, 140
 """The long march: how many are made, the days that each is left to settle, and those that count."""
 RESERVE = 20
 """The rations for each member that it starts with, and the days of food that everyone keeps."""
-_LEAN = (4.0, 2.0)
+_LEAN = (4.0, 2.0, 1.0)
 """Reserves that are tried as well, where food goes to waste."""
+_LEAST_STORE = 2.0
+"""The fewest rations for each member that it starts with, unless food spoils."""
 LEAST_FED = 0.95
 """The share of its meals that a party must get, to be living off the land."""
 _SLACK = 0.01
@@ -92,7 +94,7 @@ class Land:
         sources, self._reserve = compiled.supplies.food.gained, float(RESERVE)
         # With a limit on its load, it keeps no more than it sets out with.
         if compiled.marching.is_limited_by_load and isinstance(own.rations, float):
-            self._reserve = min(max(own.rations / len(own.people), 2), RESERVE)
+            self._reserve = min(max(own.rations / len(own.people), _LEAST_STORE), RESERVE)
         orders = list(enumerate(own.orders))
         self._feeding = [n for n, order in orders if order.do in sources]
         self._others = [n for n, order in orders if order.do not in sources]
@@ -211,15 +213,15 @@ class Land:
     def _march_by_rank(
         self, plays: dict[int, list[str]], days: dict[int, ndarray], reserve: float
     ) -> dict[int, Estimates]:
-        """One list of orders serves all spots: the cheaper a food, the larger its reserve."""
+        """One list of orders serves all spots: the dearer a food, the smaller its reserve."""
         ranks = [(rank, do) for play in plays.values() for rank, do in enumerate(play)]
         listed = list(dict.fromkeys(do for _, do in sorted(ranks)))
 
         def conditions(n: int) -> dict[str, Any]:
-            reserves = {do: reserve * (1 + k / 7) for k, do in enumerate(plays[n][::-1])}
             # Those that cannot feed the party between them are worked every day.
-            wanting = int((days[n][0] < -EPS).sum()) if n in days else 0
-            reserves |= dict.fromkeys(plays[n][: max(wanting - 1, 0)], limits.DAYS)
+            daily = max(int((days[n][0] < -EPS).sum()) - 1, 0) if n in days else 0
+            reserves: dict[str, float] = dict.fromkeys(plays[n][:daily], limits.DAYS)
+            reserves |= {do: reserve / (1 + k / 7) for k, do in enumerate(plays[n][daily:])}
             return {
                 f"party.orders.{position}.until": f"food_days >= {reserves.get(do, 0)}"
                 for position, do in enumerate(listed, 1)
@@ -368,7 +370,7 @@ class Land:
         found = self._apart(self._cells(spots, changes, **keys), work)
         # A store may be falling only to the level at which the party's orders keep it.
         if not (supplied or spoils):
-            keys["rations"] = _LEAN[-1] * len(trip.trip.party[self.party].people)
+            keys["rations"] = _LEAST_STORE * len(trip.trip.party[self.party].people)
             falling = [n for n, marched in found.items() if _draining(marched)]
             found |= self._apart(self._cells(falling, changes, **keys), work)
         return found
