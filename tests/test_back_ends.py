@@ -7,6 +7,7 @@ import math
 import re
 import subprocess
 import sys
+import weakref
 from collections import Counter, defaultdict
 from itertools import combinations
 
@@ -16,12 +17,14 @@ import pytest
 import generated
 import hardtack
 import naive
+from hardtack.backends.native import memo
 from hardtack.backends.native.kernel import Kernel, Processor, processor
-from hardtack.backends.tallies import WAYS
+from hardtack.backends.tallies import WAYS, Spreads
 from hardtack.day.program import PASSES, Program, structure
 from hardtack.engine.cohort import Job
 from hardtack.engine.simulation import Simulation
 from hardtack.ir import statements, values
+from hardtack.ir.collector import collector_paused
 from hardtack.ir.printer import printed
 from helpers import LONG_ROAD, SEEDS, run
 
@@ -165,3 +168,33 @@ def test_sums_taken_a_stretch_at_a_time_are_the_interpreters(lanes):
     for keep in (True, False):
         with simulation.play(jobs, 3, simulation.choose(1), keep=keep) as played:
             assert (played.firsts.tobytes(), played.moments.tobytes()) == expected
+
+
+@pytest.mark.skipif(not processor(), reason="needs llvmlite")
+def test_dice_that_the_memo_has_no_room_for_are_the_same(monkeypatch):
+    monkeypatch.setattr(memo, "_FIRST_BITS", 3)
+    monkeypatch.setattr(memo, "_MOST_BITS", 5)
+    simulation, seed = Simulation(Program([hardtack.load(LONG_ROAD)]), lanes=32), 8_675_309
+    with simulation.play([Job(0, 0, 100)], seed) as played:
+        expected = played.values.tobytes()
+    with simulation.play([Job(0, 0, 100)], seed, simulation.choose(1)) as played:
+        assert played.values.tobytes() == expected
+
+
+@pytest.mark.skipif(not processor(), reason="needs llvmlite")
+def test_native_code_lets_go_of_its_tallies_without_the_collector():
+    simulation = Simulation(Program([hardtack.load(LONG_ROAD)]), True, lanes=32)
+    spreads = simulation.take_spreads([])
+    held = weakref.ref(spreads)
+    with collector_paused():
+        with simulation.play([Job(0, 0, 100)], 0, simulation.choose(1), spreads):
+            del spreads
+        assert held() is None
+
+
+def test_longer_trips_get_fewer_workers():
+    trips = {}, {"max_days": 10_000, "route.1.distance": 200_000}
+    programs = (Program([hardtack.load(LONG_ROAD, each)]) for each in trips)
+    usual, long = (Simulation(each, True, lanes=0).most_workers(1) for each in programs)
+    spreads = Spreads(3, 10_000).counts.nbytes
+    assert usual > 1 and 1 <= long <= 200_000_000 / spreads

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -33,10 +33,15 @@ _DAY_OVERHEAD = 2_500
 _WORTH_LOOKING = 8
 """Finding whether a kernel is already compiled takes this many times less than compiling it."""
 MOST_RUNS, _MOST_BYTES, _MOST_DAYS = 1 << 15, 100_000_000, 1 << 25
-_LARGEST_MEMO = 1_000_000
+"""A cohort's limits."""
+_SHARED_BYTES = 200_000_000
 
 _INTERPRETED: Counter[int] = Counter()
 """The work that has been interpreted, by the hash of the kernel that could have done it."""
+
+
+class _NoRoomError(Exception):
+    """The logs have had to drop every run that is being played again for them."""
 
 
 @dataclass
@@ -110,13 +115,25 @@ class Simulation:
         return max(len(party.members) for party in self.program.parties)
 
     @cached_property
+    def _bytes_a_run(self) -> int:
+        """About what the interpreter holds for each run of a cohort."""
+        slots = writes_of(self.program.statements)
+        return 8 * (100 + sum(max(slot.length, 1) for slot in slots if not slot.local))
+
+    @cached_property
     def cohort_size(self) -> int:
         """The most runs to play at once. It depends on the rules alone, so sums repeat."""
-        slots = writes_of(self.program.statements)
-        arrays = 100 + sum(max(slot.length, 1) for slot in slots if not slot.local)
         days = self.likely_days * sum(len(party.members) + 4 for party in self.program.parties)
-        most = min(_MOST_BYTES / 8 / arrays, _MOST_DAYS / days)
+        most = min(_MOST_BYTES / self._bytes_a_run, _MOST_DAYS / days)
         return min(1 << int(np.log2(max(most, WAYS))), MOST_RUNS)
+
+    def most_workers(self, runs: int) -> int:
+        """How many can each hold a cohort and daily tallies, within `_SHARED_BYTES`."""
+        spreads = self.take_spreads([])  # its memory is taken only as each day is first tallied
+        a_day = spreads.counts[:, 0].nbytes + 2 * spreads.scales[:, 0].nbytes * WAYS
+        # Results are held as they are made, and for the task before, as they wait their turn.
+        a_run = 3 * 8 * len(self._columns) + (0 if self.choose(runs) else self._bytes_a_run)
+        return max(int(_SHARED_BYTES / (self.cohort_size * a_run + a_day * self.likely_days)), 1)
 
     @cached_property
     def _kernel(self) -> Kernel | None:
@@ -145,8 +162,7 @@ class Simulation:
             return self._kernel if self._lanes else None
         cohorts = -(-runs // self.cohort_size)
         work = (runs + cohorts * _DAY_OVERHEAD) * self.likely_days * max(self._members / 6, 1)
-        too_many_dice = self._members * self.likely_days > _LARGEST_MEMO
-        if too_many_dice or work < _WORTH_COMPILING / (_WORTH_LOOKING * (1 + 3 * any_compiled())):
+        if work < _WORTH_COMPILING / (_WORTH_LOOKING * (1 + 3 * any_compiled())):
             return None
         if work < _WORTH_COMPILING and not (any_compiled() or _INTERPRETED):
             _INTERPRETED[0] += 1  # a first small job should not even load LLVM
@@ -198,7 +214,14 @@ class Simulation:
         if logbook and (
             logged := [j._replace(stop=logbook.runs) for j in jobs if j.start < logbook.runs]
         ):
-            self._interpret(logged, seed, None, logbook, lambda runs: progress(0))
+
+            def while_wanted(_: float) -> None:
+                progress(0)
+                if logbook.runs <= logged[0].start:
+                    raise _NoRoomError
+
+            with suppress(_NoRoomError):
+                self._interpret(logged, seed, None, logbook, while_wanted)
         yield self._played(out[:, : size * keep], *found, bands)
         self._spare.append(out)
 

@@ -135,14 +135,12 @@ ret void
 }}"""
 
 
-# Looks further along the memo, and at an empty place has Python fill in the answer. After a fault
-# it gives the address of a table of dice with no faces to search.
+# Looks further along the memo, and at an empty place asks Python. After a fault it gives the
+# address of a table of dice with no faces to search.
 _ANSWER = f"""
 @nothing = internal constant [2 x i64] zeroinitializer
 define internal i64 @answer(ptr %state, i64 %question) #0 {{
 entry:
-br label %again
-again:
 %memo.at = getelementptr i64, ptr %state, i64 {Header.MEMO}
 %memo = load ptr, ptr %memo.at
 %shift.at = getelementptr i64, ptr %state, i64 {Header.MEMO_SHIFT}
@@ -151,7 +149,7 @@ again:
 %start = lshr i64 %hashed, %shift
 br label %look
 look:
-%place = phi i64 [%start, %again], [%further, %other]
+%place = phi i64 [%start, %entry], [%further, %other]
 %tag.at = getelementptr [2 x i64], ptr %memo, i64 %place
 %tag = load atomic i64, ptr %tag.at acquire, align 8
 %found = icmp eq i64 %tag, %question
@@ -167,8 +165,11 @@ br i1 %failed, label %fail, label %ask
 ask:
 %ask.at = getelementptr i64, ptr %state, i64 {Header.ASK}
 %python = load ptr, ptr %ask.at
-call void %python(i64 {Need.ANSWER}, i64 %question)
-br label %again
+%told = call i64 %python(i64 {Need.ANSWER}, i64 %question)
+%silent = icmp eq i64 %told, 0
+br i1 %silent, label %fail, label %tell
+tell:
+ret i64 %told
 give:
 %answer.at = getelementptr i64, ptr %tag.at, i64 1
 %answer = load i64, ptr %answer.at

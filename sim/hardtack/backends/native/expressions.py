@@ -181,11 +181,10 @@ class Writer:
             self.call(name, vector, pointers, "i32 4", everywhere, f"{vector} poison"), type_, True
         )
 
-    def ask(self, need: Need, number: Value) -> Value:
-        """Calls Python. Gives whether the run has failed."""
+    def ask(self, need: Need, number: Value) -> None:
+        """Calls Python."""
         function = self.header(Header.ASK).text
-        self.lines.append(f"call void {function}(i64 {int(need)}, {self.typed(number)}) cold")
-        return self.binary("icmp ne", self.header(Header.FAULT, "i64"), 0)
+        self.lines.append(f"call i64 {function}(i64 {int(need)}, {self.typed(number)}) cold")
 
     # Slots.
 

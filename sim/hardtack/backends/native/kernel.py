@@ -20,7 +20,7 @@ from hardtack.ir.statements import Block
 from hardtack.ir.values import Slot, load
 
 _P, _I = ctypes.c_void_p, ctypes.c_int64
-_ASK = ctypes.CFUNCTYPE(None, _I, ctypes.c_uint64)
+_ASK = ctypes.CFUNCTYPE(ctypes.c_uint64, _I, ctypes.c_uint64)
 _COMPILING = Lock()
 _MOST_KEPT = 32
 
@@ -133,38 +133,39 @@ class Kernel:
         `out` needs WAYS spare columns, and without `keep` is only scratch. Returns each job's first
         run and `tallies.moments`, and the settings that runs read; or None if one failed.
         """
-        if _memo(seed).is_full:
+        if _memo(seed).is_full and _memo(seed).user is not self.text:
             _memo.cache_clear()
         code, memo, layout = self._code or self.compiled(), _memo(seed), self.layout
-        state = aligned(layout.size + 2 * ALIGNMENT)
+        memo.user, state = self.text, aligned(layout.size + 2 * ALIGNMENT)
         header, raised = state[:HEADER_BYTES].view(np.uint64), list[BaseException]()
         sites = np.array([memo.question_for(site) for site in layout.sites], np.uint64)
-        flags, tables = np.zeros(len(layout.flags), np.uint64), [memo.table]
+        flags, tables = np.zeros(len(layout.flags), np.uint64), list[ndarray]()
 
-        def use(table: ndarray) -> None:
-            tables[:] = tables[-1], table  # native code may still be reading the one before
+        def use_latest() -> None:
+            tables.append(table := memo.table)  # native code may still be reading the one before
             header[Header.MEMO], header[Header.MEMO_SHIFT] = table.ctypes.data, shift_of(table)
 
-        def ask(need: int, number: int) -> None:
+        def ask(need: int, number: int) -> int:
             try:
                 if need == Need.ANSWER:
-                    if (table := memo.learn(number)) is not tables[-1]:
-                        use(table)
-                elif bands:
-                    figures = header[Header.FIGURES :][: layout.lanes].view(float)
-                    bands[0].fit(*divmod(number, bands[0].scales.shape[1]), figures)
+                    if memo.table is not tables[-1]:
+                        use_latest()
+                    return memo.learn(number)
+                assert bands
+                figures = header[Header.FIGURES :][: layout.lanes].view(float)
+                bands[0].fit(*divmod(number, bands[0].scales.shape[1]), figures)
             except (ValueError, FloatingPointError):
                 header[Header.FAULT] = 1
             except BaseException as error:  # such as Ctrl-C, which cannot pass through native code
                 header[Header.FAULT] = 1
                 raised.append(error)
+            return 0
 
-        use(tables[0])
+        use_latest()
         callback = _ASK(ask)
-        header[Header.ASK], header[Header.OUT_STRIDE] = (
-            ctypes.cast(callback, _P).value or 0,
-            out.strides[0],
-        )
+        # ctypes.cast would tie the callback in a cycle, and so keep this call's arrays alive.
+        header[Header.ASK] = _P.from_buffer(callback).value or 0  # type: ignore[arg-type]
+        header[Header.OUT_STRIDE] = out.strides[0]
         arrays = {Header.SITES: sites, Header.FLAGS: flags, Header.SHARED_POOL: self._shared}
         if bands:
             spreads, sums = bands

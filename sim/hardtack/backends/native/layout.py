@@ -21,7 +21,7 @@ class Header(IntEnum):
 
     FAULT = 0
     ASK = auto()
-    """A Python function, called with one of `Need` and a number."""
+    """A Python function, called with one of `Need` and a number. It gives any answer, or 0."""
     MEMO = auto()
     MEMO_SHIFT = auto()
     SITES = auto()

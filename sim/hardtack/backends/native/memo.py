@@ -13,7 +13,7 @@ from hardtack.ir import luck
 from hardtack.ir.values import Site
 from hardtack.language.dice import decoded, faces_of
 
-_FIRST_BITS, _MOST_BITS = 15, 23
+_FIRST_BITS, _MOST_BITS = 15, 22
 _TAIL = 64
 """Spare places after the last, since a search for an empty place never wraps round."""
 
@@ -25,12 +25,14 @@ class Memo:
         self._sites: list[Site] = []
         self._dice: dict[int, ndarray] = {}
         self._count = 0
+        self.user = ""
+        """The text of the kernel that last asked."""
         self.table = np.zeros(((1 << _FIRST_BITS) + _TAIL, 2), np.uint64)
         """Questions and their answers. It is replaced as it grows, so hold on to one in use."""
 
     @property
     def is_full(self) -> bool:
-        return len(self._sites) > 1 << DICE_AT - SITE_AT - 1
+        return len(self._sites) > 1 << DICE_AT - SITE_AT - 1 or self._count >= 1 << _MOST_BITS - 1
 
     def question_for(self, site: Site) -> int:
         """The site's part of the question for a draw."""
@@ -53,25 +55,24 @@ class Memo:
         address = luck.address_of(self._sites[site - 1], self.seed, member)
         return luck.key(address, *divmod(rest, 1 << DAY_AT))
 
-    def learn(self, question: int) -> ndarray:
-        """Adds an answer, and returns a table with it. Raises ValueError for impossible dice."""
+    def learn(self, question: int) -> int:
+        """The answer, which is kept if there is room. Raises ValueError for impossible dice."""
         answer = self._answer(question)
         with self._lock:
-            self._count += 1
-            while self._count * 4 > len(self.table) or not _put(self.table, question, answer):
+            if self._count * 4 > len(self.table) and len(self.table) < 1 << _MOST_BITS:
                 self._grow()
-            return self.table
+            if self._count * 2 < len(self.table):
+                self._count += _put(self.table, question, answer)
+        return answer
 
     def _grow(self) -> None:
-        """Past its largest size, the table starts again."""
-        bits, old = 64 - shift_of(self.table), self.table
-        table = np.zeros(((1 << min(bits + 1, _MOST_BITS)) + _TAIL, 2), np.uint64)
-        kept = old[old[:, 0] != 0] if bits < _MOST_BITS else old[:0]
+        table = np.zeros((2 * (len(self.table) - _TAIL) + _TAIL, 2), np.uint64)
+        kept = self.table[self.table[:, 0] != 0]
         kept = kept[np.argsort(kept[:, 0] * np.uint64(HASH))]
         first = (kept[:, 0] * np.uint64(HASH) >> np.uint64(shift_of(table))).astype(np.int64)
         places = np.maximum.accumulate(first - np.arange(len(kept))) + np.arange(len(kept))
         table[places[places < len(table) - 1]] = kept[places < len(table) - 1]
-        self.table, self._count = table, len(kept) + 1
+        self.table = table
 
 
 def shift_of(table: ndarray) -> int:

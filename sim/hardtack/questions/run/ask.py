@@ -26,8 +26,6 @@ from hardtack.questions.shared.trails import on_the_map
 from hardtack.results import tables
 
 LOG_RUNS = 1_000
-_MOST_WORKERS, _PARTIES_AT_ONCE = 8, 24
-"""Each further worker holds daily tallies and a cohort of its own, for every party."""
 
 
 def run(
@@ -49,8 +47,6 @@ def run(
     """
     trip = load(scenario)
     asked = LOG_RUNS if log_runs is None else counted("log_runs", log_runs, 0, limits.RUNS)
-    if how.get("workers") is None:
-        how["workers"] = min(cores(), _MOST_WORKERS, 1 + _PARTIES_AT_ONCE // len(trip.trip.party))
     simulator = Simulator([trip], seed, bands=True, **how)
     wanted = Precision(runs, precision, max_runs, simulator.vocabulary)
     parties, (batch,) = [party.name for party in trip.trip.party], simulator.batches
@@ -59,6 +55,8 @@ def run(
             f"has {len(parties)} parties that may each take {days_each:,} days, and `run` follows "
             f"{limits.PARTY_DAYS:,} days in all. Run fewer parties at once, or lower max_days."
         )
+    if how.get("workers") is None:
+        simulator.how["workers"] = min(cores(), batch.simulation.most_workers(wanted.first))
     table, spreads = tables.RunTable(parties), batch.simulation.take_spreads([])
     ends = np.zeros((len(parties), len(OUTCOMES), trip.trip.max_days + 1), int)
     sums = np.zeros(spreads.scales.shape)
@@ -66,6 +64,8 @@ def run(
     logbook = Logbook(max(asked, 1), inf)
     if log_runs is None:
         logbook = Logbook(min(asked, 1 + int(2 * MOST_LOGGED / _likely_logged(batch))), MOST_LOGGED)
+
+    batch.spare_spreads.append(spreads)
 
     def keep(piece: Piece, total: int) -> None:
         done = piece.done
@@ -84,7 +84,8 @@ def run(
         0
     ]
     while batch.spare_spreads:
-        spreads.merge(batch.spare_spreads.pop())
+        if (other := batch.spare_spreads.pop()) is not spreads:
+            spreads.merge(other)
     days, members = (tables.log_table(logbook, parties, log) for log in (DAYS_LOG, MEMBERS_LOG))
     by_party = {party: table.of(position) for position, party in enumerate(parties)}
     by_day = [tables.by_day_table(p, n, ends[n], spreads, sums) for n, p in enumerate(parties)]
