@@ -2,15 +2,20 @@
 
 import html
 import io
+import json
 import re
 import shlex
 import sys
+from functools import partial
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import hardtack
-from hardtack.display import terminal
-from hardtack.display.report import report_files
+from hardtack.display import bands, terminal
+from hardtack.display.page import Chart
+from hardtack.display.report import Picture, report_files
 from hardtack.questions.odds.ask import odds_result
 from hardtack.questions.replay import diaries
 from hardtack.questions.replay.result import chosen_run
@@ -149,6 +154,33 @@ def test_a_very_long_diary_keeps_its_start_and_end(road, monkeypatch):
     lines = road.view_diaries()[1].lines
     assert (lines[:5], lines[6:]) == (whole[:5], whole[-5:])
     assert f"{len(whole) - 10} lines left out" in lines[5][1]
+
+
+def test_a_run_too_long_to_replay_is_told_from_its_start(here, monkeypatch):
+    monkeypatch.setattr(diaries, "_MOST_NOTED", 60)
+    result = run(LONG_ROAD, 40, seed=3, log_runs=2)
+    bad, number = result.view_diaries()[1], chosen_run(result.runs, "worst")
+    notice, *start, last = bad.lines
+    assert notice == last and "abridged" in notice[1]
+    for name, text in result.about.files.items():
+        (here / name).write_text(text)
+    whole = json.loads(cli(*shlex.split(notice[1].split("`")[1])[1:], "--json").stdout)
+    assert whole["run"] == number > 1 and whole["answer"][0] in bad.summary
+    assert 3 < len(start) < len(whole["diary"]) / 2 and start[-1][1].startswith("Left:")
+    assert ["  " * depth + line for depth, line in start] == whole["diary"][: len(start)]
+    assert result.plot("timeline").axes[0].get_title().endswith("the worst of 2")
+    last_day = result.runs["days"][number]
+    assert result.plot("timeline", run=number).axes[0].get_xlim()[1] == last_day + 0.5
+
+
+def test_a_chart_of_ten_thousand_days_is_small_and_has_tips():
+    days = pd.DataFrame({"day": range(1, 10_001), "runs": 100})
+    noise = np.random.default_rng(0).random(len(days))
+    days = days.assign(**{f"rations_p{p}": p + noise for p in (5, 25, 50, 75, 95)})
+    panel = partial(bands.bands, series={"Party": days}, quantity="rations", unit="miles")
+    (drawn,) = Picture.of(Chart("rations", "", [panel])).panels
+    tips = json.loads(html.unescape(re.search('data-tips="(.*?)"', drawn)[1]))
+    assert len(drawn) < 400_000 and len(tips) > 100
 
 
 def test_the_report_alone_is_enough_to_repeat_the_result(here):

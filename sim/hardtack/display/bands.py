@@ -1,6 +1,7 @@
 """Charts of all runs by day: percentile bands, and outcomes over time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
@@ -53,7 +54,7 @@ def bands(
             legend.append((line, name))
         if "limit" in days:
             limits += ax.plot(days["day"], days["limit"], color=colour, lw=1.2, ls=":")
-        tips.add(ax, _figures(days, quantity, f"{name}: " * (len(series) > 1)))
+        tips.days(ax, days, partial(_figures, quantity, f"{name}: " * (len(series) > 1)))
     legend += [(line, "most it can carry") for line in limits[:1]]
     title, y = {
         "rations": ("Rations left each night", "rations"),
@@ -76,17 +77,14 @@ def bands(
     style.label(ax, whose + title, "day, and under it the runs still going", y, legend)
 
 
-def _figures(days: pd.DataFrame, quantity: str, whose: str) -> Iterator[tips.Tip]:
-    columns = ["day", "runs", *(f"{quantity}_p{p}" for p in (50, 5, 95))]
-    for day, runs, *figures in days[columns].itertuples(index=False):
-        said = "median {}; nine in ten {} to {}".format(*map(amount, figures))
-        yield tips.around(day), None, f"day {day}\n{whose}{said} ({runs:,} runs)"
+def _figures(quantity: str, whose: str, day: Mapping[str, Any]) -> str:
+    low, median, high = (amount(day[f"{quantity}_p{p}"]) for p in (5, 50, 95))
+    said = f"median {median}; nine in ten {low} to {high} ({day['runs']:,} runs)"
+    return f"day {day['day']}\n{whose}{said}"
 
 
-def _shares(days: pd.DataFrame, names: Mapping[str, str]) -> Iterator[tips.Tip]:
-    for day, *shares in days[["day", *names]].itertuples(index=False):
-        lines = (f"{n}: {percent(share)}" for n, share in zip(names.values(), shares, strict=True))
-        yield tips.around(day), None, "\n".join([f"day {day}", *lines])
+def _shares(names: Mapping[str, str], day: Mapping[str, Any]) -> str:
+    return "\n".join([f"day {day['day']}", *(f"{names[n]}: {percent(day[n])}" for n in names)])
 
 
 def _parts(days: pd.DataFrame) -> list[tuple[slice, float]]:
@@ -123,9 +121,8 @@ def _count_runs(ax: "Axes", series: list[pd.DataFrame]) -> None:
     """Writes under each day's tick how many runs the bands rest on there."""
     last = max(int(days["day"].iloc[_days_with(days, STOP_BELOW) - 1]) for days in series)
     room = max(style.letters(ax) // max(len(f"{series[0]['runs'].iloc[0]:,}") + 2, 7), 2)
-    step = next(
-        s for s in (1, 2, 5, 10, 20, 25, 50, 100, 200, 500, ceil(last / room)) if s * room >= last
-    )
+    steps = (1, 2, 5, 10, 20, 25, 50, 100, 200, 500, 1000, 2000, ceil(last / room))
+    step = next(each for each in steps if each * room >= last)
     ticks = [1] * (step > 2) + list(range(step, last + 1, step))
     counts = np.array(
         [np.pad(days["runs"], (days["day"].iloc[0] - 1, last))[:last] for days in series]
@@ -177,7 +174,7 @@ def outcomes_by_day(ax: "Axes", days: pd.DataFrame, whose: str, last: int) -> No
     style.percentages(ax.yaxis)
     style.whole_numbers(ax.xaxis)
     legend = [(layer, _OUTCOMES[name][0]) for layer, name in zip(layers, shown, strict=True)]
-    tips.add(ax, _shares(days, {name: _OUTCOMES[name][0] for name in shown}))
+    tips.days(ax, days, partial(_shares, {name: _OUTCOMES[name][0] for name in shown}))
     total = f"share of all {days['runs'].iloc[0]:,} runs"
     style.label(ax, f"{whose}How the runs stand each night", "day", total, legend)
 
@@ -193,7 +190,7 @@ def race(ax: "Axes", series: Mapping[str, pd.DataFrame], won: Mapping[str, float
         colour = style.colour(position)
         (line,) = ax.step(x, y, where="post", color=colour, ls=style.dashes(position), lw=2)
         ax.plot(x[0], 0, "o", color=colour)
-        tips.add(ax, _shares(days, {"arrived": f"{name} has arrived"}))
+        tips.days(ax, days, partial(_shares, {"arrived": f"{name} has arrived"}))
         legend.append((line, f"{short[position]}: first in {percent(won[name])}"))
     ax.set(xlim=(0.5, last + 1), ylim=(-0.04, 1.04))
     style.percentages(ax.yaxis)

@@ -1,6 +1,6 @@
 """Charts drawn from day logs: the day's hours, and one run's timeline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -66,11 +66,11 @@ def hours(
     style.whole_numbers(ax.xaxis)
     names = ["marching" if name == "marched" else style.words(name) for name in shown]
 
-    def told(n: int) -> str:
-        hours = (amount(means[name][n]) for name in shown)
-        return "\n".join([f"day {first + n}", *map("{}: {} hours".format, names, hours)])
+    def told(day: Mapping[str, Any]) -> str:
+        hours = (amount(means[name][day["day"] - first]) for name in shown)
+        return "\n".join([f"day {day['day']}", *map("{}: {} hours".format, names, hours)])
 
-    tips.across(ax, range(first, first + last), map(told, range(last)))
+    tips.days(ax, pd.DataFrame({"day": range(first, first + last)}), told)
     x = f"day ({logged_runs(days)}; {going[last - 1]:,} left on day {first + last - 1})"
     return style.label(ax, title, x, "mean hours a day", list(zip(layers, names, strict=True)))
 
@@ -100,38 +100,33 @@ def timeline(ax: "Axes", members: pd.DataFrame, title: str, found: Sequence[Stri
     legend: dict[str, Any] = {}
     for row, own in enumerate(people.values()):
         own = own.iloc[: own["alive"].sum() + 1]
-        edges, floor = np.arange(len(own) + 1) + first - 0.5, row + 0.4
-        look: dict[str, Any] = {"baseline": floor, "fill": True, "lw": 0}
+        floor = row + 0.4
+        look: dict[str, Any] = {"baseline": floor, "lw": 0}
         for name, met in _meals(np.where(_present(own), own["fed"], 1)).items():
             if met.any():
                 look |= {"color": _MEALS[name], "alpha": 0.3 if name != "starving" else 0.55}
-                legend[name] = ax.stairs(floor - 0.8 * met, edges, **look)
+                legend[name] = _stairs(ax, floor - 0.8 * met, first, **look)
         if (away := ~_present(own)).any():
             look |= {"color": style.PALE, "alpha": 1, "zorder": 4}
-            legend["not with the party"] = ax.stairs(floor - 0.8 * away, edges, **look)
+            legend["not with the party"] = _stairs(ax, floor - 0.8 * away, first, **look)
         tops = floor - 0.8 * own["fatigue"].to_numpy() / (peak or 1)
         scale = f"0 to {amount(peak)}" if peak else "none"
-        legend[f"fatigue ({scale})"] = ax.stairs(
-            tops, edges, baseline=None, color=style.BLUE, lw=1.8, zorder=3
+        legend[f"fatigue ({scale})"] = _stairs(
+            ax, tops, first, baseline=None, fill=False, color=style.BLUE, lw=1.8, zorder=3
         )
         if hurt:
             tops = floor - 0.8 * np.clip(own["hp"].to_numpy() / healthy, 0, 1)
-            (line,) = ax.plot(edges[1:] - 0.5, tops, color=style.INK, lw=1.1, ls="--")
+            (line,) = ax.plot(own["day"], tops, color=style.INK, lw=1.1, ls="--")
             legend[f"hit points (0 to {amount(healthy)})"] = line
         if not own["alive"].iloc[-1]:
             (legend["death"],) = ax.plot(
-                edges[-1] - 0.5, row, "X", color=style.INK, ms=9, clip_on=False
+                own["day"].iloc[-1], row, "X", color=style.INK, ms=9, clip_on=False
             )
-        tips.add(ax, _nights(own, row))
+        tips.days(ax, own, _night, row)
     found = party_wide(found)
     for row, each in enumerate(found, len(people)):
-        edges, colour = (
-            np.arange(len(each.nights) + 1) + first - 0.5,
-            style.RED if each.grave else style.ORANGE,
-        )
-        ax.stairs(
-            row + 0.4 - 0.8 * each.nights, edges, baseline=row + 0.4, fill=True, color=colour, lw=0
-        )
+        colour, floor = style.RED if each.grave else style.ORANGE, row + 0.4
+        _stairs(ax, floor - 0.8 * each.nights, first, baseline=floor, color=colour, lw=0)
         struck = np.flatnonzero(each.nights) + first
         tips.add(
             ax, [(tips.around(day), tips.around(row), f"day {day}: {each.name}") for day in struck]
@@ -150,12 +145,20 @@ def _present(members: pd.DataFrame) -> np.ndarray:
     return np.asarray(members.get("in_party", [True] * len(members)), bool)
 
 
-def _nights(own: pd.DataFrame, row: int) -> Iterator[tips.Tip]:
-    for night, present in zip(own.itertuples(), _present(own), strict=True):
-        state = f"ate {percent(night.fed)} of a meal\nfatigue: {amount(night.fatigue)}"
-        state += f"\nhit points: {amount(night.hp)}" + "\ndead" * (not night.alive)
-        state = state if present else "not with the party"
-        yield tips.around(night.day), tips.around(row), f"{night.member}, day {night.day}\n{state}"
+def _stairs(ax: "Axes", values: np.ndarray, first: int, **look: Any) -> Any:
+    """A step for each day from the first. `Axes.stairs` takes seconds to find a long one's size."""
+    from matplotlib.patches import StepPatch
+
+    starts = np.flatnonzero(np.diff(values, prepend=np.nan))
+    edges = np.append(starts, len(values)) + first - 0.5
+    return ax.add_artist(StepPatch(values[starts], edges, **look))
+
+
+def _night(night: Mapping[str, Any]) -> str:
+    state = f"ate {percent(night['fed'])} of a meal\nfatigue: {amount(night['fatigue'])}"
+    state += f"\nhit points: {amount(night['hp'])}" + "\ndead" * (not night["alive"])
+    state = state if night.get("in_party", True) else "not with the party"
+    return f"{night['member']}, day {night['day']}\n{state}"
 
 
 def timeline_height(members: pd.DataFrame, troubles: int = 0) -> float:

@@ -11,6 +11,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.colors import same_color
 from matplotlib.text import Text
 
 from hardtack.display import style, tips
@@ -27,6 +28,10 @@ _THEMED = {
 _COLOUR = re.compile("|".join(_THEMED))
 _FAMILY = re.compile(r"font-family: [^;]*;? ?")
 _OUTLINED = "outlined"
+_MOST_POINTS = 3_000
+"""A shape with more, such as a band over years of days, is far smaller as pixels."""
+_FAINT = "#8080803A"
+"""Pixels cannot follow the theme. This looks as PALE does, on a light page and on a dark one."""
 _FINEST = 3
 """The least distance between two tips, in points."""
 
@@ -39,6 +44,11 @@ def panels(sheet: Sheet, name: str) -> list[str]:
     """
     for position, ax in enumerate(sheet.axes):
         ax.set_gid(f"panel-{position}")
+        for shape in ax.collections:
+            if max(map(len, shape.get_paths()), default=0) > _MOST_POINTS:
+                shape.set_rasterized(True)
+                if same_color(shape.get_facecolor()[:1], [style.PALE]):
+                    shape.set_facecolor(_FAINT)
     for position, text in enumerate(
         each for each in sheet.findobj(Text) if each.get_path_effects()
     ):

@@ -3,14 +3,17 @@
 A panel gives them as generators, which run only if the chart goes in a report.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_MOST_DAYS = 400
 
 Span: TypeAlias = tuple[float, float] | None
 """From one value to another along an axis, or None for all of it."""
@@ -27,6 +30,22 @@ def across(ax: "Axes", x: Iterable[float], texts: Iterable[str]) -> None:
     at = np.asarray(x, float)
     edges = [-np.inf, *(at[1:] + at[:-1]) / 2, np.inf]
     add(ax, ((span, None, text) for span, text in zip(pairwise(edges), texts, strict=False)))
+
+
+def days(
+    ax: "Axes", table: pd.DataFrame, text: Callable[[Any], str], row: int | None = None
+) -> None:
+    """A tip for each day of a table, or for as many evenly spaced days as can be pointed at.
+
+    `text` is given a day's row, as a dict. With `row`, the tips keep to that row of the panel.
+    """
+    step, up = len(table) // _MOST_DAYS + 1, None if row is None else around(row)
+
+    def told() -> Iterator[Tip]:
+        for day in table.iloc[step // 2 :: step].to_dict("records"):
+            yield around(day["day"], step / 2), up, text(day)
+
+    add(ax, told())
 
 
 def rows(ax: "Axes", texts: Iterable[str]) -> None:

@@ -2,13 +2,13 @@
 
 import re
 from math import inf
-from typing import Unpack
+from typing import Any, Unpack
 
 from hardtack import limits
 from hardtack.day.columns import DAYS_LOG, MEMBERS_LOG
 from hardtack.day.program import Program
 from hardtack.engine.cohort import Job
-from hardtack.engine.logs import Logbook
+from hardtack.engine.logs import Happening, Logbook
 from hardtack.engine.simulation import Simulation
 from hardtack.errors import Place
 from hardtack.language.words import word
@@ -60,18 +60,27 @@ def replay(
             if values.any() or not column.optional:
                 table.fill(parties.index(party), 0, {column.name: values.astype(column.dtype)})
     command = command_line("replay", run=number, seed=seed)
-    days = tables.log_table(logbook, parties, DAYS_LOG)
-    words = (name for name in days if days[name].dtype == "category" and name not in _UNSAID)
+    told = telling(program, logbook, played.happenings)
     return ReplayResult(
         about=describe(trip, [program], seed, command, read=played.relied_on),
         run=number,
-        start_days=start_days(trip),
         runs=table.frame(program.columns).assign(run=lambda rows: rows["run"] + number),
-        days=days,
-        **on_the_map(trip, logbook, days),
-        members=tables.log_table(logbook, parties, MEMBERS_LOG),
-        events=event_table(played.happenings),
-        dice=dice_table(played.happenings, days, start_days(trip)),
-        shown=list(dict.fromkeys(["terrain", *words])),
-        stocks=list(dict.fromkeys(name for p in program.parties for name in p.supplies.stocks)),
+        dice=dice_table(played.happenings, told["days"], start_days(trip)),
+        **told,
+        **on_the_map(trip, logbook, told["days"]),
     )
+
+
+def telling(program: Program, logbook: Logbook, happenings: list[Happening]) -> dict[str, Any]:
+    """The fields of a replay that its diary is written from."""
+    parties = list(program.columns)
+    days = tables.log_table(logbook, parties, DAYS_LOG)
+    words = (name for name in days if days[name].dtype == "category" and name not in _UNSAID)
+    return {
+        "start_days": start_days(program.scenario),
+        "days": days,
+        "members": tables.log_table(logbook, parties, MEMBERS_LOG),
+        "events": event_table(happenings),
+        "shown": list(dict.fromkeys(["terrain", *words])),
+        "stocks": list(dict.fromkeys(name for p in program.parties for name in p.supplies.stocks)),
+    }

@@ -1,36 +1,74 @@
 """The typical and the bad run that a report tells."""
 
+from math import inf
 from weakref import WeakKeyDictionary
 
 import pandas as pd
 
+from hardtack.backends.interpreter import Interpreter
+from hardtack.day.party import Party
+from hardtack.day.program import Program
 from hardtack.display.page import MOST_PARTIES, Diary
 from hardtack.display.shown import Shown
+from hardtack.engine.cohort import Cohort, Job
+from hardtack.engine.logs import Logbook
+from hardtack.engine.world import travel
 from hardtack.errors import ScenarioError
-from hardtack.questions.replay.ask import replay
+from hardtack.questions.replay.ask import replay, telling
 from hardtack.questions.replay.result import ReplayData, chosen_run
+from hardtack.questions.shared.command import command_line
 from hardtack.questions.shared.runs import runs_of
 from hardtack.results.result import Result
 
 _SAMPLE = 500
 """How many runs to choose among, for a result that keeps none of its own."""
 _MOST_LINES = 4_000
+_MOST_NOTED = 40_000
+"""A report follows a run until it has this many happenings and rows of logs: a second or two."""
 
-_told: WeakKeyDictionary[Result, dict[int, ReplayData]] = WeakKeyDictionary()
-
-
-def can_tell(result: Result) -> bool:
-    """Whether a run of it can be played again, and quickly enough for a report."""
-    return result.scenario is not None and len(result.scenario.trip.party) <= MOST_PARTIES
+_told: WeakKeyDictionary[Result, dict[int, tuple[ReplayData, bool]]] = WeakKeyDictionary()
 
 
-def replayed(result: Result, number: int) -> ReplayData:
-    """A run of a result's scenario. The timeline and the diary share one telling of it."""
+class _Opening(Cohort):
+    """One run, which is left at the end of the day on which it has filled a diary."""
+
+    rows, whole = 0, True
+
+    def turn_in(self, party: Party) -> bool:
+        going = super().turn_in(party)
+        self.rows += 1 + len(party.members)
+        if going and self.rows + len(self.happenings) > _MOST_NOTED:
+            going = self.whole = False
+        return going
+
+
+def _replayed(result: Result, runs: pd.DataFrame, number: int) -> tuple[ReplayData, bool]:
+    """One of some runs of a result's scenario, and whether it was short enough to follow to its
+    end. The timeline and the diary share one telling of it."""
     assert result.scenario is not None
     told = _told.setdefault(result, {})
     if number not in told:
-        told[number] = replay(result.scenario, number, seed=result.about.seed)
+        program, logbook = Program([result.scenario], "everything"), Logbook(number + 1, inf)
+        plan, jobs = program.plan(logs=True), [Job(0, number, number + 1)]
+        run = _Opening(program, plan, Interpreter(plan.settled), jobs, result.about.seed)
+        run.logbook = logbook
+        travel(run, program, plan, run.present)
+        fields = telling(program, logbook, run.happenings)
+        rows = runs[runs["run"] == number]
+        told[number] = ReplayData(about=result.about, run=number, runs=rows, **fields), run.whole
     return told[number]
+
+
+def can_tell(result: Result, runs: pd.DataFrame, number: int) -> bool:
+    """Whether a run can be played again to its end, quickly enough for a report."""
+    few = result.scenario is not None and len(result.scenario.trip.party) <= MOST_PARTIES
+    return few and _replayed(result, runs, number)[1]
+
+
+def in_full(result: Result, runs: pd.DataFrame, number: int) -> ReplayData:
+    assert result.scenario is not None
+    told, whole = _replayed(result, runs, number)
+    return told if whole else replay(result.scenario, number, seed=result.about.seed)
 
 
 class WithDiaries(Shown):
@@ -39,7 +77,7 @@ class WithDiaries(Shown):
     def view_diaries(self) -> list[Diary]:
         if self.scenario is None:
             return []
-        if not can_tell(self):
+        if len(self.scenario.trip.party) > MOST_PARTIES:
             crowd = f"With more than {MOST_PARTIES} parties, use `hardtack replay` for a diary."
             return [Diary("No diaries", crowd, [])]
         if "runs" in self.tables:
@@ -55,15 +93,20 @@ class WithDiaries(Shown):
 def _pair(result: Result, runs: pd.DataFrame, remark: str) -> list[Diary]:
     found = []
     for title, which in (("A typical run", "median"), ("A bad run", "worst")):
-        told = replayed(result, chosen_run(runs, which))
+        told, whole = _replayed(result, runs, chosen_run(runs, which))
         summary = f"The {which} of {runs['run'].nunique():,}. {' '.join(told.answer)}{remark}"
-        found.append(Diary(title, summary, _abridged(told)))
+        found.append(Diary(title, summary, _abridged(told, whole)))
     return found
 
 
-def _abridged(told: ReplayData) -> list[tuple[int, str]]:
+def _abridged(told: ReplayData, whole: bool) -> list[tuple[int, str]]:
     lines, half = list(told.lines()), _MOST_LINES // 2
+    command = command_line("replay", run=told.run, seed=told.about.seed)
+    remedy = f"For the whole diary, run `{command}` in the results folder."
+    if not whole:
+        notice = 0, f"(This long run is abridged to its start. {remedy})"
+        return [notice, *lines[:half], notice]
     if len(lines) <= _MOST_LINES:
         return lines
-    gap = f"({len(lines) - _MOST_LINES:,} lines left out. `hardtack replay` tells them all.)"
+    gap = f"({len(lines) - _MOST_LINES:,} lines left out. {remedy})"
     return [*lines[:half], (0, gap), *lines[-half:]]

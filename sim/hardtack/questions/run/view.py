@@ -218,11 +218,19 @@ def _route(ax: "Axes", party: PartyView, found: dict[str, list[Strike]]) -> None
 
 
 def _timeline(ax: "Axes", party: PartyView, run: int | None) -> None:
-    """The run asked for, or else the party's worst. One that was not logged is run again."""
+    """The run asked for, or else the party's worst. One that was not logged is run again.
+
+    If the worst is too long for that, the worst of the logged runs is shown.
+    """
     result, title = party.result, f"Run {run}, member by member"
     members, runs = party.rows(result.members), party.rows(result.runs)
-    if result.scenario is None or (run is None and not diaries.can_tell(result)):
-        runs = runs.iloc[: members["run"].nunique()]
+    kept = members["run"].nunique()
+    if result.scenario is None or (
+        run is None
+        and (worst := chosen_run(runs, "worst")) >= kept
+        and not diaries.can_tell(result, result.runs, worst)
+    ):
+        runs = runs.iloc[:kept]
     if run is None and runs.empty:
         return logs.timeline(ax, members, f"{party.whose}One run, member by member")
     if run is None:
@@ -230,7 +238,7 @@ def _timeline(ax: "Axes", party: PartyView, run: int | None) -> None:
         title = f"Run {run}, the worst of {len(runs):,}"
     elif run not in range(len(runs)):
         raise Place("plot", "run").wrong(run, f"This result can show {len(runs):,} runs, from 0.")
-    told = result if (members["run"] == run).any() else diaries.replayed(result, run)
+    told = result if run < kept else diaries.in_full(result, result.runs, run)
     members, days = (party.dated(log[log["run"] == run]) for log in (told.members, told.days))
     found = strikes(days, members, runs, party.declared)
     return logs.timeline(ax, members, party.whose + title, found)
