@@ -8,7 +8,7 @@ import tomli_w
 import hardtack
 from hardtack.questions.optimize import race
 from hardtack.questions.optimize.plays import BELOW, HALF_BELOW, Family, Play, Work
-from hardtack.questions.shared.trials import Trials
+from hardtack.questions.shared.trials import Effort, Trials
 from helpers import THAW_CROSSING, leg, run, trip
 from questions import QUIET, dry_road, ten_days
 
@@ -58,8 +58,8 @@ def test_finds_what_trying_every_play_finds():
     family = Family(hardtack.load(tables), 0, ["hunt"])
     ((_, hours, crews, _),) = family.choices
     plays = [Play((Work(*each),)) for each in product(hours, BELOW, crews)]
-    trials = Trials(lambda play: family.stand_in(play, 20), 0, QUIET)
-    trials.extend(plays, 400)
+    trials = Trials(lambda play: family.stand_in(play, 20), Effort(400, 0, QUIET))
+    trials.extend(plays)
     found = [each["Party"] for each in trials.found.values()]
     fewest = min(each["days"].mean for each in found if each["hungry"].interval[1] <= 0.1)
     assert result.ok and result.winner()["days"] == pytest.approx(fewest, abs=0.1)

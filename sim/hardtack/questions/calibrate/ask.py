@@ -6,9 +6,9 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from hardtack import limits
 from hardtack.errors import Place, suggest
 from hardtack.files import export, grid, paths
+from hardtack.files.pack import merged
 from hardtack.files.scenario import Scenario
 from hardtack.files.validation import unknown_key
 from hardtack.language.words import word
@@ -18,12 +18,11 @@ from hardtack.questions.calibrate.search import Search, Wanted, meets, near
 from hardtack.questions.calibrate.table import Entry, Layout
 from hardtack.questions.calibrate.view import CalibrateResult
 from hardtack.questions.shared.about import assumptions, describe
-from hardtack.questions.shared.command import command_line
 from hardtack.questions.shared.load import Given, Vocabulary, load, program_of
-from hardtack.questions.shared.simulator import How, counted
+from hardtack.questions.shared.simulator import How
 from hardtack.questions.shared.span import span_of
 from hardtack.questions.shared.survey import FIGURES
-from hardtack.questions.shared.trials import as_list, days_needed, fresh_seed
+from hardtack.questions.shared.trials import Effort, as_list, days_needed
 from hardtack.results import endings, tables
 from hardtack.results.metrics import is_rate
 from hardtack.results.phrases import figure, listing
@@ -51,20 +50,14 @@ def calibrate(
     asked = _asked(trip, vary=vary, by=by, want=want)
     span = span_of(trip, asked["vary"])
     layout = Layout(trip, span.key, as_list(asked["by"]))
-    runs = counted("runs", _RUNS if runs is None else runs, 1, limits.RUNS)
-    seed = counted("seed", seed, 0, 2**63 - 1)
-    key = layout.key
+    effort, key = Effort.of(runs, seed, how, usual=_RUNS), layout.key
     variants = [trip.variant(layout.replacing({(): value})) for value in span.values]
     wanted = _wants(asked["want"], layout, trip, variants)
-    gauge = Gauge(trip, [*wanted], seed, runs, how)
-    search = Search(layout, span.values, variants, wanted, gauge)
-    longer = {"max_days": days} if (days := days_needed(trip, gauge.timed_out)) else {}
+    search = Search(layout, span.values, variants, wanted, Gauge(trip, [*wanted], effort))
+    longer = {"max_days": days} if (days := days_needed(trip, search.gauge.timed_out)) else {}
     if longer:
-        gauge, variants = (
-            Gauge(trip, [*wanted], seed, runs, how),
-            [v.variant(longer) for v in variants],
-        )
-        search = Search(layout, span.values, variants, wanted, gauge)
+        variants = [variant.variant(longer) for variant in variants]
+        search = Search(layout, span.values, variants, wanted, Gauge(trip, [*wanted], effort))
     chosen, fresh = search.settle(lambda own: trip.variant(layout.replacing(own) | longer))
 
     filled = layout.filled({entry: span.values[n] for entry, n in chosen.items()})
@@ -73,9 +66,9 @@ def calibrate(
     table = table.assign(**{k: _column([row[k] for row in rows]) for k in ("value", "was")})
     asked["vary"] = {span.key: span.text or span.values}
     files = export.standalone(trip, calibrate=asked)
-    command = command_line("calibrate", runs=runs, seed=seed)
-    about = describe(trip, [program_of(trip)], seed, command, files, [*gauge.failures], read=())
-    rested_on = assumptions(trip, [program_of(trip), *gauge.programs], gauge.relied_on)
+    command, gauge, written = effort.command("calibrate"), search.gauge, program_of(trip)
+    about = describe(trip, [written], effort.seed, command, files, [*gauge.failures], read=())
+    rested_on = assumptions(trip, [written, *gauge.programs], gauge.relied_on)
     about.assumptions = [row for row in rested_on if not f"{row['path']}.".startswith(f"{key}.")]
     return CalibrateResult(
         about=about,
@@ -85,10 +78,8 @@ def calibrate(
         under=trip.base.name * any(paths.begins(p, key) for p in trip.paths_under(trip.base)),
         by=layout.by,
         value=filled,
-        fresh_seed=fresh_seed(seed),
-        caution=" ".join(
-            filter(None, [endings.more_days(days), _caution(rows, [*fresh.values()])])
-        ),
+        fresh_seed=effort.fresh.seed,
+        caution=f"{endings.more_days(days)} {_caution(rows, [*fresh.values()])}".strip(),
     )
 
 
@@ -111,12 +102,10 @@ def _rows(
         elif not least <= want <= most:
             span = dict.fromkeys(figure(aim.metric, end) for end in (least, most))
             why = f"the values tried give {' to '.join(span)}"
+        elif len(search.aims[entry]) > 1:
+            why = "no value suits all better"
         else:
-            why = (
-                "no value suits all better"
-                if len(search.aims[entry]) > 1
-                else "no value comes nearer"
-            )
+            why = "no value comes nearer"
         yield dict(entry) | {
             "party": trip.trip.party[aim.party].name,
             "value": search.layout.unchanged(entry) if at is None else search.values[at],
@@ -216,7 +205,7 @@ def _nested(given: Any) -> Any:
     table: dict[str, Any] = {}
     for key, entry in given.items():
         first, _, rest = str(key).partition(".")
-        table[first] = _nested({rest: entry} if rest else entry)
+        table = merged(table, {first: _nested({rest: entry} if rest else entry)})
     return table
 
 
@@ -226,7 +215,7 @@ def _activity(variants: list[Scenario], party: int, named: str, place: Place) ->
         if named not in (known := sources(variants[0], party)):
             raise place.error(f"needs an activity that gives food. {suggest(named, known)}")
         return named
-    changed = [do for do, differs in moved(variants[0], variants[-1], party).items() if differs]
+    changed = moved(variants[0], variants[-1], party)
     if not changed:
         raise place.error("is the same for every activity at the first and last of the values.")
     if changed[1:]:

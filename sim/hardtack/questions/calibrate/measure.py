@@ -1,7 +1,7 @@
 """What one entry of a table gives: by the odds, by the long march, or by the trip itself."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache
@@ -14,10 +14,11 @@ from hardtack.day.program import Program, legs_of, structure
 from hardtack.files.scenario import Scenario
 from hardtack.questions.calibrate.table import Entry
 from hardtack.questions.shared import wants
+from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.living import ODDS_SEED, Land, Spot, share
-from hardtack.questions.shared.simulator import ByParty, How
+from hardtack.questions.shared.simulator import ByParty
 from hardtack.questions.shared.survey import FIGURES, Ground, Survey, grounds_of
-from hardtack.questions.shared.trials import Trials, endless_for, fresh_seed, means
+from hardtack.questions.shared.trials import Effort, Trials, endless_for, means
 from hardtack.results.conditions import Metric
 
 PACES = ("pace_share", "sustainable_distance")
@@ -55,16 +56,16 @@ class Got:
 class Gauge:
     """Measures the aims of one calibration."""
 
-    def __init__(self, trip: Scenario, aims: Sequence[Aim], seed: int, runs: int, how: How) -> None:
-        self._trip, self._seed, self._runs, self._how = trip, seed, runs, how
+    def __init__(self, trip: Scenario, aims: Sequence[Aim], effort: Effort) -> None:
+        self._trip, self._effort = trip, effort
         self._simulated_aims = {
             aim: (Metric(aim.metric, trip.trip.party[aim.party].name), 0)
             for aim in aims
             if aim.metric not in ODDS
         }
-        lasting = wants.to_even([*self._simulated_aims.values()])
-        self._trials: Trials[Case] = Trials(_set_down, seed, how, lasting)
-        self._fresh: Trials[Case] = Trials(_set_down, fresh_seed(seed), how, lasting)
+        self._ways: list[wants.Aim] = [*self._simulated_aims.values()]
+        self._trials = Trials(_set_down, effort, wants.to_even(self._ways))
+        self._fresh = self._trials.afresh()
         self._endless: dict[tuple[str, Entry], bool] = {}
         self._places = cache(self._places_of)
         self.relied_on: set[str] = set()
@@ -83,37 +84,34 @@ class Gauge:
     @property
     def timed_out(self) -> list[tuple[Scenario, ByParty]]:
         """The variants whose figures might not hold if they had the days to arrive."""
-        aims = [*self._simulated_aims.values()]
         return [
             (trip, found)
             for (trip, _), found in self._trials.found.items()
             if any(
                 guard.metric.name == "timed_out" and not guard.holds_at(means(own)["timed_out"])
                 for party, own in found.items()
-                for guard in wants.guards(aims, party, endless=False)
+                for guard in wants.guards(self._ways, party, endless=False)
             )
         ]
 
     def _simulated(self, aim: Aim, cases: Sequence[Case], care: Care) -> list[Got]:
         trials = self._fresh if care is Care.FRESH else self._trials
-        trials.extend(cases, min(self._runs, _ROUGH_RUNS) if care is Care.ROUGH else self._runs)
+        trials.extend(cases, _ROUGH_RUNS if care is Care.ROUGH else self._effort.runs)
         self.relied_on |= trials.relied_on
         party, own = self._trip.trip.party[aim.party].name, self._simulated_aims[aim]
         if care is Care.ROUGH:
-            by_entry = defaultdict(list)
-            for case in cases:
-                by_entry[party, case[1]].append(trials.found[case])
-            self._endless |= {key: endless_for(party, each) for key, each in by_entry.items()}
+            for entry, tried in grouped(cases, lambda case: case[1]).items():
+                self._endless[party, entry] = endless_for(party, (trials.found[c] for c in tried))
         found = []
         for case in cases:
             parties, endless = trials.found[case], self._endless[party, case[1]]
             estimate = wants.judged(own, parties)[party]
-            got = Got(estimate.mean, estimate.exact, *estimate.interval)
+            got = Got(estimate.mean, estimate.exact, *estimate.interval, endless=endless)
             if wants.at_risk(own):
-                limits = wants.guards([*self._simulated_aims.values()], party, endless)
+                limits = wants.guards(self._ways, party, endless)
                 barred = wants.Wants([], limits).barred(parties)
                 got = replace(got, means=means(parties[party]), barred=barred)
-            found.append(replace(got, endless=endless))
+            found.append(got)
         return found
 
     def _paces(self, aim: Aim, cases: Sequence[Case], care: Care) -> list[Got]:
@@ -121,8 +119,8 @@ class Gauge:
         spots = [
             Spot(trip, *place) for trip, entry in cases for place in self._places(entry, aim.party)
         ]
-        seed = ODDS_SEED if care is Care.FRESH else max(fresh_seed(self._seed), ODDS_SEED + 1)
-        land = Land(spots, aim.party, seed, self._how)
+        seed = ODDS_SEED if care is Care.FRESH else max(self._effort.fresh.seed, ODDS_SEED + 1)
+        land = Land(spots, aim.party, seed, self._effort.how)
         activities = [] if land.gathers else sources(self._trip, aim.party)
         if care is Care.ROUGH:
             pairs = land.by_the_odds(activities)
@@ -140,13 +138,10 @@ class Gauge:
         return self._averaged(aim, cases, figures, exact)
 
     def _yields(self, aim: Aim, cases: Sequence[Case], care: Care) -> list[Got]:
-        failures = self.failures if care is Care.FRESH else None
-        alike: dict[Hashable, list[Scenario]] = defaultdict(list)
-        for trip in dict.fromkeys(trip for trip, _ in cases):
-            alike[structure(trip)].append(trip)
+        failures = self.failures if care is Care.FRESH else {}
         found: dict[tuple[Scenario, tuple[Ground, str]], float] = {}
-        for trips in alike.values():
-            survey = _everywhere(trips, aim.party)
+        for trips in grouped(dict.fromkeys(trip for trip, _ in cases), structure).values():
+            survey = Survey(trips[0], aim.party, others=trips[1:])
             best = _best_workers(survey, aim.activity, failures)[FIGURES.index(aim.metric)]
             keys = ((trip, place) for trip in trips for place in dict.fromkeys(survey.places))
             found |= dict(zip(keys, best, strict=True))
@@ -178,31 +173,23 @@ class Gauge:
 
 def sources(trip: Scenario, party: int) -> list[str]:
     """The activities that can give a party food."""
-    return [order.do for order in _everywhere([trip], party).gathering]
+    return [order.do for order in Survey(trip, party).gathering]
 
 
-def moved(low: Scenario, high: Scenario, party: int) -> dict[str, bool]:
-    """For each activity that can give a party food, whether its odds differ in two variants."""
-    first, last = (_everywhere([trip], party) for trip in (low, high))
-    return {
-        do: not np.allclose(_best_workers(first, do), _best_workers(last, do), equal_nan=True)
-        for do in (order.do for order in first.gathering)
-    }
+def moved(low: Scenario, high: Scenario, party: int) -> list[str]:
+    """The activities that can give a party food, and whose odds differ in two variants."""
+    both = Survey(low, party), Survey(high, party)
+    return [
+        do
+        for do in (order.do for order in both[0].gathering)
+        if not np.allclose(*(_best_workers(each, do, {}) for each in both), equal_nan=True)
+    ]
 
 
-def _everywhere(trips: Sequence[Scenario], party: int) -> Survey:
-    first, *others = trips
-    return Survey(
-        first, party, [*grounds_of(first, party).values()], [*first.rules.seasons], others
-    )
-
-
-def _best_workers(
-    survey: Survey, activity: str, failures: dict[str, None] | None = None
-) -> ndarray:
+def _best_workers(survey: Survey, activity: str, failures: dict[str, None]) -> ndarray:
     """Each of `FIGURES` in each place, for the member who brings in most there."""
     order = next(order for order in survey.gathering if order.do == activity)
-    figures = survey.figures(order, {} if failures is None else failures)
+    figures = survey.figures(order, failures)
     best = np.nan_to_num(figures[:, FIGURES.index("mean")], nan=-1).argmax(axis=0)
     return np.take_along_axis(figures, best[None, None], axis=0)[0]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from hardtack.display.page import setting
 from hardtack.results import formats
 from hardtack.results.phrases import figure, listing
 from hardtack.results.result import Result
@@ -48,7 +49,7 @@ class CalibrateData(Result):
         missed, several = table[~table["met"]].to_dict("records"), table["party"].nunique() > 1
         for row in missed[:_MOST_NAMED]:
             got, wanted = (figure(row["metric"], row[key]) for key in ("got", "wanted"))
-            at = "As it is" if pd.isna(row["value"]) else f"At {_shown(row['value'])}"
+            at = "As it is" if pd.isna(row["value"]) else f"At {setting(row['value'])}"
             gap = f"{at}, {row['metric']} is {got} against {wanted} wanted, and {row['why']}"
             said = row["why"].capitalize() if pd.isna(row["got"]) else gap
             lines.append(f"Cannot be met: {entry_name(row, several)}. {said}.")
@@ -98,10 +99,6 @@ def _inline(value: Any) -> str:
     if isinstance(value, dict):
         return f"{{ {', '.join(_pair(*each) for each in value.items())} }}"
     return json.dumps(value, ensure_ascii=False)
-
-
-def _shown(value: Any) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def _key(key: str) -> str:

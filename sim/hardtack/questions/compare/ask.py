@@ -7,8 +7,9 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from hardtack.display.page import setting
 from hardtack.engine.cohort import Job
-from hardtack.errors import Place, show
+from hardtack.errors import Place
 from hardtack.files import export, paths
 from hardtack.files.scenario import Scenario
 from hardtack.questions.compare.result import CUT_SHORT
@@ -52,10 +53,10 @@ def compare(
     simulator = Simulator(cells, seed, **how)
     wanted = Precision(runs, precision, max_runs, simulator.vocabulary)
     chosen = [simulator.vocabulary.metric(metric).name for metric in as_list(metrics)]
-    found = _measure(simulator, wanted)
+    found, missing = _measure(simulator, wanted)
 
     notes = [note for cell in found for note in _unlike(cells[0], cells[cell], names[cell])]
-    if capped := [names[c] for c in found if _shortfall(wanted, simulator, c, found[c]) > 1]:
+    if capped := [names[cell] for cell in found if missing[cell] > 1]:
         notes.append(wanted.cap_note(f" for {', '.join(capped)}"))
     files: dict[str, str] = {}
     folders = ["", *(f"variants/{cell}/" for cell in found)]
@@ -70,16 +71,9 @@ def compare(
         metric=chosen,
     )
     rows = [row for c in found for row in _rows(cells[0], cells[c], names[c], found[c])]
+    programs, read = simulator.programs, simulator.relied_on
     return CompareResult(
-        about=describe(
-            cells[0],
-            simulator.programs,
-            simulator.seed,
-            command,
-            files,
-            notes,
-            read=simulator.relied_on,
-        ),
+        about=describe(cells[0], programs, simulator.seed, command, files, notes, read=read),
         scenario=cells[0],
         table=pd.DataFrame(rows),
         baseline=names[0],
@@ -103,8 +97,7 @@ def _named(variants: Any) -> list[tuple[str | None, Overrides]]:
 
 def _said(overrides: Overrides) -> str:
     settings = paths.spelled_out(dict(overrides))
-    said = (f"{k}={v if isinstance(v, str) else show(v)}" for k, v in settings)
-    return ", ".join(said) or "unchanged"
+    return ", ".join(f"{key}={setting(value)}" for key, value in settings) or "unchanged"
 
 
 def _labels(
@@ -130,31 +123,28 @@ def _labels(
     return [name if names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
 
 
-def _measure(simulator: Simulator, wanted: Precision) -> dict[int, Pairs]:
-    """Every variant against the baseline, after as many runs as `wanted` asks of it."""
+def _measure(simulator: Simulator, wanted: Precision) -> tuple[dict[int, Pairs], dict[int, float]]:
+    """Every variant against the baseline, with the runs that `wanted` asks, and its shortfall."""
     found: dict[int, Pairs] = {cell: {} for cell in range(1, len(simulator.cells))}
-    jobs = [Job(cell, 0, wanted.first) for cell in found]
+    jobs, missing = [Job(cell, 0, wanted.first) for cell in found], {}
     while jobs:
         for cell, pairs in against_first(simulator, jobs, simulator.vocabulary.metrics).items():
             found[cell] = joined(found[cell], pairs)
+            missing[cell] = wanted.shortfall(_differences(simulator, cell, found[cell]))
         further = (
-            Job(
-                cell,
-                done,
-                wanted.next_total(done, _shortfall(wanted, simulator, cell, found[cell])),
-            )
-            for cell, _, done in jobs
+            Job(cell, done, wanted.next_total(done, missing[cell])) for cell, _, done in jobs
         )
-        jobs = [job for job in further if job.start < job.stop]
-    return found
+        jobs = [job for job in further if job.size]
+    return found, missing
 
 
-def _shortfall(wanted: Precision, simulator: Simulator, cell: int, pairs: Pairs) -> float:
+def _differences(simulator: Simulator, cell: int, pairs: Pairs) -> ByParty:
+    """Under each party's name in the variant, and in the baseline too."""
     partner = partners(simulator.cells[0], simulator.cells[cell])
     differences: ByParty = defaultdict(dict)
     for (party, metric), paired in pairs.items():
         differences[party][metric] = differences[partner[party]][metric] = paired.difference
-    return wanted.shortfall(differences)
+    return differences
 
 
 def _unlike(baseline: Scenario, variant: Scenario, name: str) -> list[str]:

@@ -24,10 +24,8 @@ def tables(result: CompareData) -> list[Table]:
     found = []
     for (variant, party), rows in result.table.groupby(["variant", "party"], sort=False):
         whose = f", for {party}" * (result.table["party"].nunique() > 1)
-        title, main = (
-            f"From {result.baseline} to {variant}{whose}",
-            rows["metric"].isin(result.shown),
-        )
+        title = f"From {result.baseline} to {variant}{whose}"
+        main = rows["metric"].isin(result.shown)
         # With no main metric to show for an edit, the others are all that it changed.
         hidden = (rows["verdict"][main] != SAME).any()
         rest = rows[~main & (rows["metric"] != "days_to_arrive")]
@@ -93,16 +91,8 @@ def _differences(ax: "Axes", rows: pd.DataFrame, result: CompareData) -> None:
         clear = row.verdict in (HIGHER, LOWER)
         colour = style.BLUE if clear else style.GREY
         ax.hlines(y, row.low * scale, row.high * scale, color=colour, lw=2)
-        face = colour if clear else "white"
-        ax.plot(
-            row.difference * scale,
-            y,
-            "x" if row.verdict == CUT_SHORT else "o",
-            color=colour,
-            mfc=face,
-            ms=6,
-            zorder=3,
-        )
+        mark, face = "x" if row.verdict == CUT_SHORT else "o", colour if clear else "white"
+        ax.plot(row.difference * scale, y, mark, color=colour, mfc=face, ms=6, zorder=3)
     ax.axvline(0, color=style.INK, lw=1)
     what = style.metric_label(metrics[0], result.about.unit)
     shares = [result.label(metric).removeprefix("runs that ") for metric in rows["metric"]]

@@ -14,20 +14,9 @@ from hardtack.questions.shared.about import assumptions, describe
 from hardtack.questions.shared.command import command_line
 from hardtack.questions.shared.living import Land, Spot, share
 from hardtack.questions.shared.load import Given, load, program_of
-from hardtack.questions.shared.survey import Survey, grounds_of, yields
+from hardtack.questions.shared.survey import FIGURES, Survey, yields
 
-_COLUMNS = [
-    "party",
-    "activity",
-    "terrain",
-    "season",
-    "member",
-    "hours",
-    "mean",
-    "p_nothing",
-    "per_hour",
-    "lacks",
-]
+_COLUMNS = ["party", "activity", "terrain", "season", "member", *FIGURES, "lacks"]
 
 
 def odds(scenario: Given, out: str | Path | None = None, overwrite: bool = False) -> pd.DataFrame:
@@ -49,9 +38,7 @@ def odds_result(scenario: Given) -> OddsResult:
     living: list[dict[str, Any]] = []
     programs, read, failures = [], set[str](), dict[str, None]()
     for party in range(len(trip.trip.party)):
-        survey = Survey(
-            trip, party, list(grounds_of(trip, party).values()), list(trip.rules.seasons)
-        )
+        survey = Survey(trip, party)
         rows += yields(survey, failures)
         land = Land([Spot(trip, *place) for place in survey.places], party)
         living += _living(trip, land, [order.do for order in survey.gathering])

@@ -142,22 +142,12 @@ class OddsData(Result):
         """The rulebook's table: terrains down, seasons across, and the distance lost in a day."""
         rows = self.living
         lost = (rows["full_distance"] - rows["sustainable_distance"]).clip(lower=0)
-        cells = [
-            f"{pace_figure(gone)} of {pace_figure(full)}"
-            if gone == gone
-            else "cannot"
-            if full == full
-            else "n/a"
-            for gone, full in zip(lost, rows["full_distance"], strict=True)
-        ]
+        cells = [*map(_lost, lost, rows["full_distance"])]
         keys = ["party", "whose", "terrain"]
         wide = rows.assign(cell=cells).pivot(index=keys, columns="season", values="cell")
         order = pd.MultiIndex.from_frame(rows[keys].drop_duplicates())
-        table = (
-            wide.reindex(index=order, columns=rows["season"].unique())
-            .rename_axis(columns=None)
-            .reset_index()
-        )
+        wide = wide.reindex(index=order, columns=rows["season"].unique())
+        table = wide.rename_axis(columns=None).reset_index()
         return table.drop(columns=["whose", *["party"] * (rows["party"].nunique() == 1)])
 
     @property
@@ -188,6 +178,12 @@ class OddsData(Result):
 
 def pace_figure(distance: float) -> str:
     return amount(rounded(distance, 1)) if distance == distance else "cannot"
+
+
+def _lost(gone: float, full: float) -> str:
+    if full != full:
+        return "n/a"
+    return f"{pace_figure(gone)} of {pace_figure(full)}" if gone == gone else "cannot"
 
 
 def _days_of_food(days: float) -> str:

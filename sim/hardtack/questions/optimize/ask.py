@@ -3,33 +3,34 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from math import ceil
 from typing import Any, Unpack
 
 import pandas as pd
 
-from hardtack import limits
-from hardtack.errors import suggest
 from hardtack.files.scenario import Scenario
-from hardtack.language.words import word
 from hardtack.questions.optimize import race
 from hardtack.questions.optimize import result as said
 from hardtack.questions.optimize.plays import Family, Play
 from hardtack.questions.optimize.race import Goal, Race
 from hardtack.questions.optimize.view import OptimizeResult
 from hardtack.questions.shared.about import describe
-from hardtack.questions.shared.command import command_line
-from hardtack.questions.shared.load import Given, Vocabulary, load, program_of
-from hardtack.questions.shared.simulator import RUNS, ByParty, How, Simulator, counted
-from hardtack.questions.shared.trials import Trials, as_list, days_needed, endless_for, fresh_seed
-from hardtack.questions.shared.wants import BROKEN, Wants, aim_of, unasked
-from hardtack.results.conditions import Condition, Metric
+from hardtack.questions.shared.load import Given, Vocabulary, load
+from hardtack.questions.shared.simulator import ByParty, How
+from hardtack.questions.shared.trials import Effort, Trials, as_list, days_needed, endless_for
+from hardtack.questions.shared.wants import (
+    BROKEN,
+    USUAL_WANT,
+    Wants,
+    about,
+    aim_of,
+    at_most,
+    unasked,
+)
+from hardtack.results.conditions import Metric
 from hardtack.results.endings import CUTS, FEW, flattered
-from hardtack.results.metrics import RATES
 from hardtack.results.pooling import estimate_of, wide_table
 
-USUAL_WANT = "starved <= 0.05"
 _SENSES = {
     **dict.fromkeys(("min", "minimize", "minimise", "fewest", "least", "lowest"), False),
     **dict.fromkeys(("max", "maximize", "maximise", "most", "highest"), True),
@@ -61,31 +62,30 @@ def optimize(
     With several parties, one is searched and the others play as written.
     """
     trip, asked = load(scenario), [str(name) for name in as_list(activities)]
-    runs = counted("runs", RUNS if runs is None else runs, 1, limits.RUNS)
-    simulator = Simulator([trip], seed, **how)
-    aim = _goal(goal, party, trip, simulator.vocabulary)
+    effort = Effort.of(runs, seed, how)
+    vocabulary = effort.simulator([trip]).vocabulary
+    aim = _goal(goal, party, trip, vocabulary)
     name = str(aim.metric.party)
-    family = Family(trip, simulator.vocabulary.parties.index(name), asked)
-    pilots = _pilots(family, runs, simulator.seed, how)
+    family = Family(trip, vocabulary.parties.index(name), asked)
+    pilots = _pilots(family, effort)
     if max_days := days_needed(trip, pilots.items()):
         family = Family(trip.variant({"max_days": max_days}), family.index, asked)
-        pilots = _pilots(family, runs, simulator.seed, how)
+        pilots = _pilots(family, effort)
     endless = endless_for(name, pilots.values())
-    wants = _wants(want, aim, trip, simulator.vocabulary, endless)
-    search = _search(family, aim, wants, pilots[family.trip], runs, simulator.seed, how)
+    wants = _wants(want, aim, trip, vocabulary, endless)
+    search = _search(family, aim, wants, pilots[family.trip], effort)
 
-    @cache
     def scenario_for(play: Play | None) -> Scenario:
         return family.trip.variant(family.overrides(play)) if play else family.trip
 
-    again = Trials[Play | None](scenario_for, fresh_seed(simulator.seed), how, search.lasting)
-    best = _confirmed(search, again, runs)
+    again = Trials(scenario_for, effort.fresh, search.lasting)
+    best = _confirmed(search, again)
     winners = _winners(search, best)
-    again.extend(winners.values(), runs)
+    again.extend(winners.values())
     solved = wants.met(search.stages[-1][best]) and wants.verdict(again.found[best]) != BROKEN
-    several = len(simulator.vocabulary.parties) > 1
+    several = len(vocabulary.parties) > 1
     texts = [text if several else text.removeprefix(f"{name}.") for text in wants.texts]
-    trades = {} if solved else _trades(search, best, texts, again, runs)
+    trades = {} if solved else _trades(search, best, texts, again)
     winners |= trades
     fresh = {role: again.found[play] for role, play in winners.items()}
     rows = []
@@ -94,17 +94,11 @@ def optimize(
         keys = {"role": role, "play": orders, "verdict": wants.verdict(fresh[role])}
         own = fresh[role][name]
         rows.append((keys, name, own | {cut: estimate_of(own, cut) for cut in CUTS}))
-    command = command_line(
-        "optimize",
-        goal=aim if several else replace(aim, metric=Metric(aim.metric.name)),
-        want=texts,
-        activity=asked,
-        runs=runs,
-        seed=simulator.seed,
-    )
-    programs = [program_of(scenario_for(play)) for play in dict.fromkeys(winners.values())]
+    typed = aim if several else replace(aim, metric=Metric(aim.metric.name))
+    command = effort.command("optimize", goal=typed, want=texts, activity=asked)
+    programs = again.programs(winners.values())
     return OptimizeResult(
-        about=describe(trip, programs, simulator.seed, command, read=again.relied_on),
+        about=describe(trip, programs, effort.seed, command, read=again.relied_on),
         scenario=trip,
         table=wide_table(rows),
         activities=_activities(search, winners, fresh, solved, trades),
@@ -117,11 +111,11 @@ def optimize(
             for text, c in zip(texts, wants.conditions, strict=True)
         ],
         solved=solved,
-        half_rations=_half_rations(family, endless, runs, simulator.seed, how),
+        half_rations=_half_rations(family, endless, effort),
         toml=family.toml(best),
         overrides=family.overrides(best),
         routes=[route.name for route in family.routes],
-        fresh_seed=fresh_seed(simulator.seed),
+        fresh_seed=effort.fresh.seed,
         endless=endless,
         max_days=max_days,
     )
@@ -133,10 +127,7 @@ def _goal(text: str, party: str | None, trip: Scenario, vocabulary: Vocabulary) 
     metric = vocabulary.metric(text if most is None else rest[0], "goal")
     if most is None:
         most = flattered(metric.name) >= 0 or metric.name == "gathered"
-    named = {word(each): each for each in vocabulary.parties}
-    if party is not None and word(party) not in named:
-        raise trip.place_of("party").wrong(party, suggest(party, vocabulary.parties))
-    chosen = named[word(party)] if party else metric.party or vocabulary.parties[0]
+    chosen = vocabulary.party(metric.party if party is None else party)
     if metric.party not in (None, chosen):
         raise trip.place_of("goal").wrong(text, f"It must be about {chosen}, the party searched.")
     return Goal(Metric(metric.name, chosen), most)
@@ -150,42 +141,33 @@ def _wants(
     endless: bool,
 ) -> Wants:
     """The wants as given, and limits on any way of being cut short that they leave open."""
-
-    def read(text: str) -> Condition:
-        condition = vocabulary.condition(text)
-        if condition.sign == "=":
-            raise trip.place_of("want").wrong(text, "Give a limit with <= or >=.")
-        whose = condition.metric.party or goal.metric.party
-        return replace(condition, metric=Metric(condition.metric.name, whose))
-
     usual = [] if vocabulary.is_rate(goal.metric.name) else [USUAL_WANT]
-    conditions = [read(text) for text in (usual if want is None else as_list(want))]
-    cuts = unasked([goal.aim, *map(aim_of, conditions)], str(goal.metric.party), endless)
-    guards = [f"{cut} <= {FEW}" for cut in cuts if cut in vocabulary.metrics]
-    if len(cuts) == len(CUTS):
-        guards = [f"arrived >= {1 - FEW}"]
-    return Wants([*conditions, *map(read, guards)])
+    party, conditions = str(goal.metric.party), []
+    for text in usual if want is None else as_list(want):
+        conditions.append(about(party, vocabulary.condition(text)))
+        if conditions[-1].sign == "=":
+            raise trip.place_of("want").wrong(text, "Give a limit with <= or >=.")
+    cuts = unasked([goal.aim, *map(aim_of, conditions)], party, endless)
+    return Wants([*conditions, *at_most(FEW, cuts, party, vocabulary.metrics)])
 
 
-def _pilots(family: Family, runs: int, seed: int, how: How) -> dict[Scenario, ByParty]:
+def _pilots(family: Family, effort: Effort) -> dict[Scenario, ByParty]:
     """A few runs as written and, if those do not all arrive, with nothing to stop for."""
-    trials = Trials[Scenario](lambda each: each, seed, how)
-    trials.extend([family.trip], min(runs, 200))
+    trials = Trials[Scenario](lambda each: each, effort)
+    trials.extend([family.trip], 200)
     if trials.found[family.trip][family.party.name]["arrived"].mean < 1:
-        trials.extend([family.never_short(1)], min(runs, 200))
+        trials.extend([family.never_short(1)], 200)
     return trials.found
 
 
-def _search(
-    family: Family, goal: Goal, wants: Wants, written: ByParty, runs: int, seed: int, how: How
-) -> Race:
+def _search(family: Family, goal: Goal, wants: Wants, written: ByParty, effort: Effort) -> Race:
     """Runs the race. Plays that dawdle for months are the slowest to simulate, and cannot win."""
     limits_to_try = [family.trip.trip.max_days]
     if goal.metric.name in _TIMES and not goal.most:
         days = max(found["days"].mean for found in written.values())
         limits_to_try.insert(0, min(ceil(days * race.PATIENCE) + 5, limits_to_try[0]))
     for max_days in dict.fromkeys(limits_to_try):
-        search = Race(family, goal, wants, runs, max_days, seed, how)
+        search = Race(family, goal, wants, max_days, effort)
         search.run()
         # The hurry may be to blame if even the best play is often cut short.
         found = search.stages[-1][search.best()]
@@ -194,13 +176,13 @@ def _search(
     return search
 
 
-def _confirmed(search: Race, again: Trials[Play | None], runs: int) -> Play:
+def _confirmed(search: Race, again: Trials[Play | None]) -> Play:
     """The best play, unless it fails on fresh dice where a runner-up does not."""
     best = search.best()
-    again.extend([best], runs)
+    again.extend([best])
     if search.wants.met(search.stages[-1][best]) and not search.wants.met(again.found[best]):
         rivals = [p for p in search.ranked(-1)[:4] if search.wants.met(search.stages[-1][p])]
-        again.extend(rivals, runs)
+        again.extend(rivals)
         best = next((play for play in rivals if search.wants.met(again.found[play])), best)
     return best
 
@@ -222,23 +204,23 @@ def _winners(search: Race, best: Play) -> dict[str, Play | None]:
 
 
 def _trades(
-    search: Race, best: Play, texts: list[str], again: Trials[Play | None], runs: int
+    search: Race, best: Play, texts: list[str], again: Trials[Play | None]
 ) -> dict[str, Play]:
     """For each want that the closest play misses, any play that does clearly better on it."""
     trades = {}
     for text, condition in zip(texts, search.wants.conditions, strict=True):
         want = Wants([condition])
         if len(texts) > 1 and not want.met(again.found[best]):
-            again.extend([play := search.best_for(want)], runs)
+            again.extend([play := search.best_for(want)])
             if want.miss(again.found[play], -1) < want.miss(again.found[best], 1):
                 trades[said.nearest_to(text)] = play
     return trades
 
 
-def _half_rations(family: Family, endless: bool, runs: int, seed: int, how: How) -> dict[str, Any]:
+def _half_rations(family: Family, endless: bool, effort: Effort) -> dict[str, Any]:
     """What the rules charge for half rations every day, apart from any want of food."""
-    trials = Trials[float](family.never_short, seed, how)
-    trials.extend([0.5, 1], min(runs, 2_000))
+    trials = Trials[float](family.never_short, effort)
+    trials.extend([0.5, 1], 2_000)
     half, full = (
         {m: trials.found[eat][family.party.name][m].mean for m in said.TOLLS} for eat in (0.5, 1)
     )
@@ -289,15 +271,8 @@ def _activities(
 def _plays(search: Race, party: str) -> pd.DataFrame:
     """Every play that was tried, with as many runs as it got."""
     latest = {play: found for stage in search.stages for play, found in stage.items()}
-    kept = {search.goal.metric.name, "days", "half_days", "peak_fatigue", *RATES}
-    kept |= {each.metric.name for each in search.wants.conditions}
-    rows = []
-    for play in sorted(
-        latest, key=lambda p: (search.wants.miss(latest[p]), search.goal.cost(latest[p]))
-    ):
-        keys: dict[str, Any] = {
-            "play": search.family.said(play),
-            "meets": search.wants.met(latest[play]),
-        }
-        rows.append((keys, party, {m: estimate_of(latest[play][party], m) for m in sorted(kept)}))
+    wants, rows = search.wants, []
+    for play in sorted(latest, key=lambda p: (wants.miss(latest[p]), search.goal.cost(latest[p]))):
+        keys = {"play": search.family.said(play), "meets": wants.met(latest[play])}
+        rows.append((keys, party, {m: latest[play][party][m] for m in search.metrics}))
     return wide_table(rows)

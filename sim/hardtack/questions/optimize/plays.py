@@ -1,7 +1,6 @@
 """The family of play that `optimize` searches, under any pack, and each play as a scenario."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import ceil, inf
 from pathlib import Path
@@ -20,6 +19,7 @@ from hardtack.language.words import word
 from hardtack.questions.optimize.routes import routes_for
 from hardtack.questions.shared.doubts import reasons_against
 from hardtack.questions.shared.knobs import tidy
+from hardtack.questions.shared.survey import options_of
 from hardtack.results.phrases import listing
 
 BELOW = (0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, inf)
@@ -45,8 +45,7 @@ class Work(NamedTuple):
     who: str
 
 
-@dataclass(frozen=True)
-class Play:
+class Play(NamedTuple):
     """One way to play: for each activity of a family, how it is done or None."""
 
     work: tuple[Work | None, ...]
@@ -55,7 +54,7 @@ class Play:
     """Its position among the family's routes. The first is as written."""
 
     def doing(self, position: int, work: Work | None) -> "Play":
-        return replace(self, work=(*self.work[:position], work, *self.work[position + 1 :]))
+        return self._replace(work=(*self.work[:position], work, *self.work[position + 1 :]))
 
     @property
     def fuss(self) -> tuple[float, ...]:
@@ -81,7 +80,7 @@ class Family:
 
     def __init__(self, trip: Scenario, party: int, asked: Sequence[str]) -> None:
         self.trip, self.index, self.party = trip, party, trip.trip.party[party]
-        self._path = ".".join(filter(None, ["party", self._key]))
+        self._path = paths.path_of(trip.tables, ["party", party])
         activities = trip.rules.activities
         for name in asked:
             if word(name) not in activities:
@@ -96,7 +95,8 @@ class Family:
         self._kept: tuple[list[Any], list[Any]] = [], []
         """The orders that stay: those before the first that is searched, and those after."""
         later = follows = False
-        for order, given in zip(self.party.orders, self._given, strict=True):
+        written = trip.tables["party"][party].get("orders", [])
+        for order, given in zip(self.party.orders, written, strict=True):
             later |= order.do in self.searched
             if stays := order.do in activities and order.do not in self.searched:
                 # An order goes alongside the one before it, so it can only if that one stays too.
@@ -109,24 +109,13 @@ class Family:
         self.choices = self._choices()
         self.routes = routes_for(trip, party)
 
-    @property
-    def _key(self) -> str:
-        return paths.item_keys("party", self.trip.tables["party"])[self.index]
-
-    @property
-    def _given(self) -> list[dict[str, Any]]:
-        return self.trip.tables["party"][self.index].get("orders", [])
-
-    def _options(self, do: str) -> dict[str, Any]:
-        """The activity's own options, as the scenario's first order for it has them."""
-        own = (order for order in self.party.orders if order.do == do)
-        return next((dict(order.model_extra or {}) for order in own), {})
-
     def _choices(self) -> list[Choice]:
         """Tries every activity, then the rest again: one may have counted on another's gear."""
         while True:
             names = [name for name in self.searched if name not in self.impossible]
-            probes = [{"do": n, "until": "food_days >= 1", **self._options(n)} for n in names]
+            probes = [
+                {"do": n, "until": "food_days >= 1", **options_of(self.party, n)} for n in names
+            ]
             program = Program([self.trip.variant(self._overrides(probes, 1))])
             orders = {order.do: order for order in program.parties[self.index].orders}
             ruled_out = {n: why for n in names if (why := next(reasons_against(orders[n]), None))}
@@ -161,7 +150,7 @@ class Family:
         orders = []
         for choice, work in self.done(play):
             hours = {"hours": tidy(work.hours)} if choice.timed else {}
-            order = {"do": choice.do, **hours, **self._options(choice.do)}
+            order = {"do": choice.do, **hours, **options_of(self.party, choice.do)}
             if work.who != self.trip.rules.activities[choice.do].who:
                 order["who"] = work.who
             if work.below < inf:
@@ -192,7 +181,7 @@ class Family:
             Play(tuple(Work(c.hours[-1], inf, c.who[crew]) for c in self.choices), inf)
             for crew in (0, -1)
         ]
-        busiest += [replace(self.idle, route=n) for n in range(1, len(self.routes))]
+        busiest += [self.idle._replace(route=n) for n in range(1, len(self.routes))]
         days = self.trip.trip.max_days
         return [self.stand_in(self.idle, 1), *(self.stand_in(play, days) for play in busiest)]
 
@@ -200,7 +189,7 @@ class Family:
     def _form(self) -> Scenario:
         """It has an order for each activity and crew. Those that a play leaves out get no hours."""
         orders = [
-            {"do": choice.do, "who": who, **self._options(choice.do)}
+            {"do": choice.do, "who": who, **options_of(self.party, choice.do)}
             | {"hours": f"play_hours_{n}_{who}", "until": f"food_days >= play_below_{n}"}
             for n, choice in enumerate(self.choices)
             for who in sorted(choice.who)

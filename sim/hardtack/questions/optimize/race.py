@@ -3,16 +3,17 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import ceil, inf, sqrt
 
 from hardtack.engine.progress import progress_bar
 from hardtack.questions.optimize.plays import BELOW, HALF_BELOW, Family, Play, Work
-from hardtack.questions.shared.simulator import ByParty, How
-from hardtack.questions.shared.trials import Trials
+from hardtack.questions.shared.simulator import ByParty
+from hardtack.questions.shared.trials import Effort, Trials
 from hardtack.questions.shared.wants import HOLDS, Aim, Wants, judged, to_even
 from hardtack.results.conditions import Metric
 from hardtack.results.estimate import Estimate
+from hardtack.results.metrics import RATES
 
 PATIENCE = 2
 """When few days are the goal, plays are given up at this many times the days of a rival."""
@@ -27,6 +28,7 @@ _SLACK = 1.05
 """A play that misses a want by this many times the least miss comes about as close."""
 _READINGS = (1, 0, -1)
 """How much benefit of the doubt a play gets, when it is not yet clear that it meets the wants."""
+_ALWAYS_KEPT = ("days", "half_days", "peak_fatigue", *RATES)
 
 Niche = Callable[[Play], bool]
 """A part of the family whose best play is wanted too, such as those that never hunt."""
@@ -79,32 +81,28 @@ class Race:
     """Plays, in stages of more and more runs. At each stage all have met the same dice."""
 
     def __init__(
-        self,
-        family: Family,
-        goal: Goal,
-        wants: Wants,
-        runs: int,
-        max_days: int,
-        seed: int,
-        how: How,
+        self, family: Family, goal: Goal, wants: Wants, max_days: int, effort: Effort
     ) -> None:
-        self.family, self.goal, self.wants = family, goal, wants
-        effort = min(max(runs / _THOROUGH, 0.25), 1)
-        self._new_plays = ceil(_NEW_PLAYS * effort)
-        floors = ((50, ceil(100 * sqrt(effort))), (8, ceil(400 * sqrt(effort))))
-        self.sizes = [min(max(runs // part, least), runs) for part, least in floors]
-        self.sizes.append(runs)
+        self.family, self.goal, self.wants, runs = family, goal, wants, effort.runs
+        care = min(max(runs / _THOROUGH, 0.25), 1)
+        self._new_plays = ceil(_NEW_PLAYS * care)
+        floors = ((50, ceil(100 * sqrt(care))), (8, ceil(400 * sqrt(care))))
+        self.sizes = [*(min(max(runs // part, least), runs) for part, least in floors), runs]
         self.stages: list[dict[Play, ByParty]] = [{} for _ in self.sizes]
         self.max_days, self._hurried = max_days, max_days < family.trip.trip.max_days
         """The day on which a new play is given up."""
-        self.lasting = to_even([goal.aim, *wants.aims])
-        quiet: How = {**how, "progress": False}
+        aims = [goal.aim, *wants.aims]
+        self.lasting = to_even(aims)
+        self.metrics = sorted({*(metric.name for metric, _ in aims), *_ALWAYS_KEPT})
         self._trials = Trials[Play](
-            lambda play: family.stand_in(play, self.max_days), seed, quiet, self.lasting
+            lambda play: family.stand_in(play, self.max_days),
+            effort.quiet,
+            self.lasting,
+            self.metrics,
         )
         self._standings: dict[tuple[int, float], dict[Play, tuple[object, ...]]] = defaultdict(dict)
-        self._random = random.Random(seed)
-        self._shown = how.get("progress", True)
+        self._random = random.Random(effort.seed)
+        self._shown = effort.how.get("progress", True)
 
     def run(self) -> None:
         promoted = [len(_READINGS) * top for top, _ in _PROMOTED]
@@ -122,7 +120,7 @@ class Race:
                 self._hurry()
                 if calm == 2 or not left or not (plays := self._offspring()):
                     break
-            self._heat([p for n in self._niches(-1) for p in self._trims(self.best(n))])
+            self._heat([p for n in self._niches(-1) for p in _trims(self.best(n))])
 
     def ranked(self, stage: int, niche: Niche = anything, benefit: float = 0) -> list[Play]:
         """The plays of a niche that have reached a stage, best first.
@@ -176,8 +174,7 @@ class Race:
         play, found = leading(-1)[0], self.stages[-1]
         bar = want.miss(found[play])
         while True:
-            fewer = [play.doing(n, None) for n, work in enumerate(play.work) if work]
-            self._measure(len(_PROMOTED), fewer)
+            self._measure(len(_PROMOTED), fewer := _fewer(play))
             if not (level := [each for each in fewer if want.miss(found[each], 1) <= bar]):
                 return play
             play = min(level, key=lambda each: self.wants.miss(found[each]))
@@ -239,12 +236,12 @@ class Race:
     def _openings(self) -> Iterator[Play]:
         """Doing nothing, each activity alone, and mixtures at random."""
         idle = self.family.idle
-        yield from (replace(idle, half_below=below) for below in HALF_BELOW)
+        yield from (idle._replace(half_below=below) for below in HALF_BELOW)
         for n, choice in enumerate(self.family.choices):
             for hours in {choice.hours[0], choice.hours[len(choice.hours) // 2]}:
                 for below in (1, 2, 5):
                     alone = idle.doing(n, Work(hours, below, choice.who[-1]))
-                    yield from (replace(alone, half_below=half) for half in (0, inf))
+                    yield from (alone._replace(half_below=half) for half in (0, inf))
         for _ in range(self._new_plays // 2):
             work = [self._any_work(n) for n in range(len(idle.work))]
             some = tuple(each if self._random.random() < 0.6 else None for each in work)
@@ -252,7 +249,7 @@ class Race:
 
     def _rerouted(self, play: Play) -> list[Play]:
         """A play on each route."""
-        return [replace(play, route=n) for n in range(len(self.family.routes) or 1)]
+        return [play._replace(route=n) for n in range(len(self.family.routes) or 1)]
 
     def _any_work(self, position: int) -> Work:
         choice, pick = self.family.choices[position], self._random.choice
@@ -261,7 +258,7 @@ class Race:
     def _offspring(self) -> list[Play]:
         """Untried plays near the leaders: every single step from the best, then mixed steps."""
         niches = self._niches(-1)
-        near = [*self._steps(self.best()), *(p for n in niches for p in self._trims(self.best(n)))]
+        near = [*self._steps(self.best()), *(p for n in niches for p in _trims(self.best(n)))]
         new = dict.fromkeys(play for play in near if play not in self.stages[0])
         parents = [
             (niche, [self.best(niche), *self._leading(1, [niche], 3, 1)]) for niche in niches
@@ -278,16 +275,11 @@ class Race:
                 new[play] = None
         return list(new)
 
-    def _trims(self, play: Play) -> Iterator[Play]:
-        """A play with one activity left out, or with its meals fixed."""
-        yield from (play.doing(n, None) for n, work in enumerate(play.work) if work)
-        yield from (replace(play, half_below=below) for below in (0, inf))
-
     def _steps(self, play: Play) -> Iterator[Play]:
         """The plays that differ from one in a single small way."""
-        yield from self._trims(play)
+        yield from _trims(play)
         yield from (each for each in self._rerouted(play) if each != play)
-        yield from (replace(play, half_below=b) for b in _beside(HALF_BELOW, play.half_below, 2))
+        yield from (play._replace(half_below=b) for b in _beside(HALF_BELOW, play.half_below, 2))
         for n, (choice, work) in enumerate(zip(self.family.choices, play.work, strict=True)):
             if work is None:
                 yield from (play.doing(n, self._any_work(n)) for _ in range(3))
@@ -298,6 +290,16 @@ class Race:
                 *(work._replace(who=who) for who in choice.who if who != work.who),
             ]
             yield from (play.doing(n, each) for each in changed)
+
+
+def _fewer(play: Play) -> list[Play]:
+    """A play with each of its activities left out."""
+    return [play.doing(n, None) for n, work in enumerate(play.work) if work]
+
+
+def _trims(play: Play) -> list[Play]:
+    """A play with one activity left out, or with its meals fixed."""
+    return [*_fewer(play), *(play._replace(half_below=below) for below in (0, inf))]
 
 
 def _beside(ladder: tuple[float, ...], value: float, reach: int) -> list[float]:

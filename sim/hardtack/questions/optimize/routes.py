@@ -50,30 +50,23 @@ def routes_for(trip: Scenario, index: int) -> list[Route]:
         n for n in range(len(stops)) if all(s.when is True for s in stops[max(n - 1, 0) : n + 1])
     ]
     sure = sorted(sure, key=lambda n: -plan.ways[0][n].cost[hops[n][0]])[:_MOST_HOPS]
-    stores = [
-        node for name, node in route.places.items() if trip.trip.offered(trip.trip.places[name])
-    ]
+    offered = trip.trip.offered
+    stores = [node for name, node in route.places.items() if offered(trip.trip.places[name])]
     others = {n: _detours(graph, *hops[n], cost, stores) for n in sure}
 
     found: dict[Steps, tuple[Any, Vias]] = {}
     for vias in _choices(len(hops), others):
         for way_cost, own in costs.items():
             path = _path(graph, own, hops, vias)
-            if (
-                graph.grid
-                and way_cost != party.way_cost
-                and (any(vias) or _is_like(graph, path, found))
-            ):
-                continue
-            found.setdefault(path, (way_cost, vias))
+            # On a map, another cost counts only if it leads well away with no stops added.
+            restricted = graph.grid and way_cost != party.way_cost
+            if not (restricted and (any(vias) or _is_like(graph, path, found))):
+                found.setdefault(path, (way_cost, vias))
     chosen = list(found.items())[:_MOST_ROUTES]
     if len(chosen) < 2:
         return []
 
-    given = [
-        stop if isinstance(stop, dict) else {"to": stop}
-        for stop in _listed(trip.tables["party"][index]["journey"])
-    ]
+    given = trip.tables["party"][index]["journey"]
     room = np.max([[*map(len, vias)] for _, (_, vias) in chosen], axis=0)
     common = [set.intersection(*(_nodes(graph, p[n]) for p, _ in chosen)) for n in range(len(hops))]
     made: list[Route] = []
@@ -91,10 +84,6 @@ def routes_for(trip: Scenario, index: int) -> list[Route]:
         name += f", route {len(made) + 1}" * any(name == each.name for each in made)
         made.append(Route(name, keys, {"journey": padded, "way_cost": way_cost}))
     return made
-
-
-def _listed(stops: Any) -> list[Any]:
-    return stops if isinstance(stops, list) else [stops]
 
 
 def _detours(

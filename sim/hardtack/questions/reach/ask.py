@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import takewhile
 from typing import Any, Unpack
 
@@ -10,23 +11,20 @@ import numpy as np
 from hardtack import limits
 from hardtack.day.journey import Journey
 from hardtack.engine.progress import Meter, progress_bar
-from hardtack.errors import Place, suggest
+from hardtack.errors import Place
+from hardtack.files import export
 from hardtack.files.scenario import Scenario
-from hardtack.language.words import word
 from hardtack.questions.reach.trips import Trips, loaded
 from hardtack.questions.reach.view import ReachResult
 from hardtack.questions.shared.about import describe, together
-from hardtack.questions.shared.command import command_line
 from hardtack.questions.shared.load import Given, Vocabulary
-from hardtack.questions.shared.simulator import How, Precision, Simulator, counted
-from hardtack.questions.shared.trials import as_list
-from hardtack.questions.shared.wants import Wants, aim_of, unasked
+from hardtack.questions.shared.simulator import How, Precision, counted
+from hardtack.questions.shared.trials import Effort, as_list
+from hardtack.questions.shared.wants import USUAL_WANT, Wants, about, aim_of, at_most, unasked
 from hardtack.results.about import About
-from hardtack.results.conditions import Condition, Metric
-from hardtack.results.endings import CUTS, FEW
+from hardtack.results.endings import FEW
 from hardtack.results.pooling import Row, wide_table
 
-USUAL_WANT = "starved <= 0.05"
 RUNS = 1_000
 _ALL_PLAYED = 2_500
 """With more destinations than this, the search stops where all are out of reach."""
@@ -52,14 +50,9 @@ def reach(
     `want` says what is safe, and is by default "starved <= 0.05". With `back` the party comes home
     again, and `stay` is as at a stop. With several parties, the others go as written.
     """
-    trip = loaded(scenario)
-    written = Simulator([trip], seed, **how)
-    parties, seed = written.vocabulary.parties, written.seed
-    named = {word(each): each for each in parties}
-    if party is not None and word(party) not in named:
-        raise trip.place_of("party").wrong(party, suggest(party, parties))
-    name = named[word(party)] if party else parties[0]
-    runs = counted("runs", RUNS if runs is None else runs, 1, limits.RUNS)
+    trip, effort = loaded(scenario), Effort.of(runs, seed, how, usual=RUNS)
+    written = effort.simulator([trip]).vocabulary
+    parties, name = written.parties, written.party(party)
     stay = None if stay is None else counted("stay", stay, 0, limits.DAYS)
     trips = Trips(trip, parties.index(name), back, stay)
     graph, nodes = trips.graph, trips.destinations()
@@ -68,14 +61,13 @@ def reach(
             graph.name(trips.home), f"No way leads from there to anywhere else{' and back' * back}."
         )
     asked = [str(each) for each in as_list(want or USUAL_WANT)]
-    options = {"back": back, "stay": stay, "party": party and name, "runs": runs, "seed": seed}
-    command = command_line("reach", want=asked, **options)
-    wants = _wants(asked, name, Simulator([trips.to(nodes[0])]).vocabulary)
+    command = effort.command("reach", want=asked, back=back, stay=stay, party=party and name)
+    wants = _wants(asked, name, effort.simulator([trips.to(nodes[0])]).vocabulary)
 
     rows: list[Row] = []
     notes: list[str] = []
-    with progress_bar(runs * len(nodes), "Simulating", how.get("progress", True)) as bar:
-        judge = _Judge(trip, trips.index, wants, runs, seed, command, Meter(bar), how)
+    with progress_bar(effort.runs * len(nodes), "Simulating", how.get("progress", True)) as bar:
+        judge = _Judge(trip, trips.index, wants, effort.quiet, command, Meter(bar))
         at_once = int(np.clip(_NODES_HELD // graph.size, 16, 512))
         while part := nodes[len(rows) : len(rows) + at_once]:
             labels = [
@@ -92,10 +84,10 @@ def reach(
                 )
                 break
         marks = _marks(trips, rows, judge) if graph.kind == "line" else []
-    assert judge.about
+    said = reduce(together, judge.abouts)
     nodes_table, steps_table = graph.tables()
     return ReachResult(
-        about=replace(judge.about, notes=[*judge.about.notes, *notes]),
+        about=replace(said, notes=[*said.notes, *notes]),
         scenario=trip,
         table=wide_table(rows),
         marks=wide_table(marks) if marks else None,
@@ -119,65 +111,44 @@ def _wants(asked: Sequence[str], party: str, vocabulary: Vocabulary) -> Wants:
 
     Such a limit is 5%, or the largest share of runs that the wants let go wrong.
     """
-
-    def read(text: str) -> Condition:
-        condition = vocabulary.condition(text)
-        if condition.metric.party not in (None, party):
+    conditions = [about(party, vocabulary.condition(text)) for text in asked]
+    for text, condition in zip(asked, conditions, strict=True):
+        if condition.metric.party != party:
             place = Place(vocabulary.file, "want")
             raise place.wrong(text, f"It must be about {party}, or choose another with --party.")
-        return replace(condition, metric=Metric(condition.metric.name, party))
-
-    conditions = [*map(read, asked)]
     shares = [c.bound for c in conditions if c.sign[0] == "<" and vocabulary.is_rate(c.metric.name)]
     most = min(max([FEW, *shares]), 0.5)
     cuts = unasked([*map(aim_of, conditions)], party, endless=False)
-    if len(cuts) == len(CUTS):
-        return Wants(conditions, [read(f"arrived >= {1 - most:.9g}")])
-    return Wants(
-        conditions, [read(f"{cut} <= {most}") for cut in cuts if cut in vocabulary.metrics]
-    )
+    return Wants(conditions, at_most(most, cuts, party, vocabulary.metrics))
 
 
 class _Judge:
     """Plays trips, and says of each whether it meets the wants."""
 
     def __init__(
-        self,
-        trip: Scenario,
-        party: int,
-        wants: Wants,
-        runs: int,
-        seed: int,
-        command: str,
-        meter: Meter,
-        how: How,
+        self, trip: Scenario, party: int, wants: Wants, effort: Effort, command: str, meter: Meter
     ) -> None:
         self._trip, self._party, self._wants, self._command = trip, party, wants, command
-        self._runs, self._seed, self._meter = runs, seed, meter
-        self._how: How = {**how, "progress": False}
-        self.about: About | None = None
+        self._effort, self._meter, self._files = effort, meter, export.standalone(trip)
+        self.abouts: list[About] = []
+        """The provenance of each lot of trips."""
 
     def rows(self, labels: Sequence[dict[str, Any]], cells: Iterable[Scenario]) -> list[Row]:
-        simulator = Simulator(cells, self._seed, **self._how)
+        simulator, runs = self._effort.simulator(cells), self._effort.runs
         simulator.meter = self._meter
-        found = simulator.measure(Precision(self._runs, None, self._runs, simulator.vocabulary))
+        found = simulator.measure(Precision(runs, None, runs, simulator.vocabulary))
         away: dict[int, float] = {}
         for batch, own in simulator.batches.items():
             route = batch.program.parties[self._party].route
             assert isinstance(route, Journey)
             away |= zip(own, route.plan.hops("distance")[:, 0].tolist(), strict=True)
-        files, read = self.about.files if self.about else None, simulator.relied_on
-        said = describe(self._trip, simulator.programs, self._seed, self._command, files, read=read)
-        self.about = together(self.about, said) if self.about else said
-        name, wants = self._trip.trip.party[self._party].name, self._wants
-        return [
-            (
-                keys | {"away": away[n], "meets": wants.met(own), "verdict": wants.verdict(own)},
-                name,
-                own[name],
-            )
-            for (n, own), keys in zip(found.items(), labels, strict=True)
-        ]
+        programs, seed, read = simulator.programs, simulator.seed, simulator.relied_on
+        self.abouts += [describe(self._trip, programs, seed, self._command, self._files, read=read)]
+        name, wants, rows = self._trip.trip.party[self._party].name, self._wants, list[Row]()
+        for (n, own), keys in zip(found.items(), labels, strict=True):
+            judged = {"away": away[n], "meets": wants.met(own), "verdict": wants.verdict(own)}
+            rows.append((keys | judged, name, own[name]))
+        return rows
 
 
 def _marks(trips: Trips, rows: Sequence[Row], judge: _Judge) -> list[Row]:

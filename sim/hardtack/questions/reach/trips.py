@@ -12,15 +12,11 @@ from hardtack.files.draft import Draft, Source
 from hardtack.files.land import graph_of
 from hardtack.files.land_schema import Stretch
 from hardtack.files.scenario import Scenario
-from hardtack.map.paths import toward
+from hardtack.map.paths import least_costs, toward
 from hardtack.questions.shared.load import Given, load
 
 _MARK = "farthest point"
 _MOST_MARKS = 100
-
-
-def _path_of(trip: Draft, party: int) -> str:
-    return ".".join(filter(None, ["party", paths.item_keys("party", trip.tables["party"])[party]]))
 
 
 def loaded(scenario: Given, overrides: Mapping[str, Any] | None = None) -> Scenario:
@@ -29,7 +25,7 @@ def loaded(scenario: Given, overrides: Mapping[str, Any] | None = None) -> Scena
         return load(scenario, overrides)
     draft = Draft(Source.of(scenario), overrides)
     stays = {
-        f"{_path_of(draft, n)}.journey": [{"to": party.origin or "start"}]
+        f"{paths.path_of(draft.tables, ['party', n])}.journey": [{"to": party.origin or "start"}]
         for n, party in enumerate(draft.trip.party)
         if not (party.journey or draft.trip.route_of(party))
     }
@@ -41,7 +37,7 @@ class Trips:
 
     def __init__(self, trip: Scenario, party: int, back: bool, stay: int | None) -> None:
         self.index, self._back, self._stay = party, back, stay
-        self._path, own = _path_of(trip, party), trip.trip.party[party]
+        self._path, own = paths.path_of(trip.tables, ["party", party]), trip.trip.party[party]
         self._home = own.origin or "start"
         graph = graph_of(trip, own)
         self.home = graph.find(self._home, trip.place("party", party, "from"))
@@ -72,18 +68,8 @@ class Trips:
 
     def destinations(self) -> list[int]:
         """The nodes that it has a way to, and back from if it must return, nearest first."""
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import dijkstra
-
         graph, cost, time = self.graph, self._steps["cost"], self._steps["time"]
-        # A matrix would add up two ways between the same places, so it gets only the quicker.
-        usable = np.flatnonzero(np.isfinite(cost))
-        usable = usable[np.argsort(time[usable], kind="stable")]
-        pairs = graph.tail[usable].astype(np.int64) * graph.size + graph.head[usable]
-        usable = usable[np.unique(pairs, return_index=True)[1]]
-        ends = (each[usable].astype(np.int32) for each in (graph.tail, graph.head))
-        ways = time[usable], tuple(ends)  # SciPy 1.13 takes only 32-bit positions
-        out = dijkstra(csr_array(ways, shape=(graph.size, graph.size)), indices=self.home)
+        out = least_costs(graph, self.home, np.where(np.isfinite(cost), time, np.inf), away=True)
         if self._back:
             out += toward(graph, self.home, cost, time).time
         order = np.argsort(out, kind="stable")

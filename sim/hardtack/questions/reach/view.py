@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hardtack.display import style, tips
 from hardtack.display.page import Chart, Table, chosen
 from hardtack.display.shown import Shown
 from hardtack.questions.reach.result import ReachData
@@ -67,7 +68,7 @@ def charts(result: ReachData, metric: str | None = None) -> list[Chart]:
 
 
 def _map(ax: "Axes", result: ReachData, metric: str, focus: list[int]) -> None:
-    from hardtack.display import maps, style
+    from hardtack.display import maps
 
     table, nodes = result.table, result.nodes.copy()
     nodes.loc[result.home, "place"] = result.home_name
@@ -92,8 +93,6 @@ def _map(ax: "Axes", result: ReachData, metric: str, focus: list[int]) -> None:
 
 
 def _curve(ax: "Axes", result: ReachData, metric: str) -> None:
-    from hardtack.display import style, tips
-
     points, unit = result.points, result.about.unit
     low, high = points[f"{metric}_low"], points[f"{metric}_high"]
     ax.fill_between(points["along"], low, high, color=style.BLUE, alpha=0.2, lw=0)

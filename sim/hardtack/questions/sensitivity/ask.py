@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from hardtack import limits
+from hardtack.display.page import setting
 from hardtack.engine.cohort import Job
 from hardtack.errors import Place, ScenarioError, show, suggest
 from hardtack.files.scenario import Scenario
@@ -16,12 +16,12 @@ from hardtack.language.words import number, word
 from hardtack.questions.sensitivity.result import COLUMNS
 from hardtack.questions.sensitivity.view import SensitivityResult
 from hardtack.questions.shared.about import describe
-from hardtack.questions.shared.command import command_line
-from hardtack.questions.shared.knobs import Knobs, tidy
-from hardtack.questions.shared.load import Given, load
-from hardtack.questions.shared.simulator import RUNS, ByParty, How, Simulator, counted
+from hardtack.questions.shared.knobs import Knobs
+from hardtack.questions.shared.load import Given, Vocabulary, load
+from hardtack.questions.shared.simulator import ByParty, How, Simulator
 from hardtack.questions.shared.trials import (
     EVENED,
+    Effort,
     Pairs,
     Trials,
     against_first,
@@ -74,41 +74,40 @@ def sensitivity(
     `step` is a share of each value. `only` lists the key paths to move, or their beginnings.
     """
     trip, only = load(scenario), as_list(only)
-    runs, step = counted("runs", RUNS if runs is None else runs, 1, limits.RUNS), _share(step)
-    simulator = Simulator([trip], seed, **how)
-    asked = None if metric is None else simulator.vocabulary.metric(metric)
+    effort, step = Effort.of(runs, seed, how), _share(step)
+    written = Trials[Scenario](lambda each: each, effort)
+    programs = written.programs([trip])
+    asked = None if metric is None else Vocabulary(programs).metric(metric)
     knobs = Knobs(trip)
     moved = _chosen(knobs.in_use(), only, trip)
-    written = Trials[Scenario](lambda each: each, seed, how)
-    written.extend([trip], runs)
-    subject = asked or _telling(written.found[trip])
-    baseline = subject.among(written.found[trip])
-
+    written.extend([trip])
     found = written.found[trip]
+    subject = asked or _telling(found)
+    baseline = subject.among(found)
     # Where no run arrives, days are how long the party lasts, and dying sooner is a true change.
     lasted = {p for p in baseline if subject.name == "days" and not found[p]["arrived"].mean}
     keys = [(p, subject.name if p in lasted else EVENED + subject.name) for p in baseline]
 
     ends = [end for path in moved for end in _ends(knobs, path, step)]
-    first = min(runs, _FIRST_RUNS)
-    _measure(trip, ends, range(first), subject, seed, how)
+    first = min(effort.runs, _FIRST_RUNS)
+    _measure(trip, ends, range(first), subject, effort)
     retried = _whole_ends(knobs, ends, step)
-    _measure(trip, retried, range(first), subject, seed, how)
+    _measure(trip, retried, range(first), subject, effort)
     mended = {end.path for end in retried if not end.refused}
     ends = [e for e in ends if e.path not in mended] + [e for e in retried if e.path in mended]
     leading = {path for key in keys for path in _leading(ends, key)}
     further = [end for end in ends if end.path in leading and not end.refused]
-    _measure(trip, further, range(first, runs), subject, seed, how)
+    _measure(trip, further, range(first, effort.runs), subject, effort)
 
     taken = [end for end in ends if not end.refused]
     rows = [row for key in keys for row in _rows(knobs, taken, *key)]
     table = pd.DataFrame(rows, columns=COLUMNS)
-    options = {"step": None if step == STEP else step, "only": only, "runs": runs}
-    command = command_line("sensitivity", metric=subject, **options, seed=simulator.seed)
+    typed = None if step == STEP else step
+    command = effort.command("sensitivity", metric=subject, step=typed, only=only)
     unmoved = {end.path for end in taken} - set(table["setting"])
     flattering = {end.path for end in taken for p in baseline if end.pairs[p, subject.name].changed}
     return SensitivityResult(
-        about=describe(trip, simulator.programs, simulator.seed, command, read=simulator.relied_on),
+        about=describe(trip, programs, effort.seed, command, read=written.relied_on),
         scenario=trip,
         table=table,
         metric=subject.name,
@@ -119,7 +118,7 @@ def sensitivity(
         harsh=_harsh(taken, list(baseline)) if flattered(subject.name) else [],
         endings={p: {o: means(found[p])[o] for o in ("arrived", *CUTS)} for p in baseline},
         readings={
-            path: [_text(end.value) for end in taken if end.path == path]
+            path: [setting(end.value) for end in taken if end.path == path]
             for path in moved
             if knobs.readings.get(path)
         },
@@ -129,12 +128,10 @@ def sensitivity(
 
 def _ends(knobs: Knobs, path: str, step: float, whole: bool = False) -> list[_End]:
     if readings := knobs.readings.get(path):
-        allowed = [to for to in readings if knobs.allows(path, to)]
-        return [_End(path, _READING, to, knobs.trip.variant({path: to})) for to in allowed]
-    ways = zip(("down", "up"), knobs.ends(path, step, whole), strict=True)
-    return [
-        _End(path, way, to, knobs.trip.variant({path: to})) for way, to in ways if to is not None
-    ]
+        ways = [(_READING, to) for to in readings if knobs.allows(path, to)]
+    else:
+        ways = [*zip(("down", "up"), knobs.ends(path, step, whole), strict=True)]
+    return [_End(path, w, to, knobs.trip.variant({path: to})) for w, to in ways if to is not None]
 
 
 def _whole_ends(knobs: Knobs, ends: Sequence[_End], step: float) -> list[_End]:
@@ -179,7 +176,7 @@ def _telling(found: ByParty) -> Metric:
 
 
 def _measure(
-    trip: Scenario, ends: Sequence[_End], runs: range, metric: Metric, seed: int, how: How
+    trip: Scenario, ends: Sequence[_End], runs: range, metric: Metric, effort: Effort
 ) -> None:
     """Adds runs to some ends, and finds any that the rules refuse, such as a chance above 1."""
     if not (ends and runs):
@@ -187,7 +184,7 @@ def _measure(
     try:
         homes = [end.home for end in ends if end.home]
         if len(homes) < len(ends) or len({simulator for simulator, _ in homes}) > 1:
-            simulator = Simulator([trip, *(end.scenario for end in ends)], seed, **how)
+            simulator = effort.simulator([trip, *(end.scenario for end in ends)])
             homes = [(simulator, cell) for cell in range(1, len(ends) + 1)]
         jobs = [Job(cell, runs.start, runs.stop) for _, cell in homes]
         found = against_first(homes[0][0], jobs, {metric.name, *CUTS})
@@ -196,7 +193,7 @@ def _measure(
             ends[0].refused = True
             return
         for half in (ends[: len(ends) // 2], ends[len(ends) // 2 :]):
-            _measure(trip, half, runs, metric, seed, how)
+            _measure(trip, half, runs, metric, effort)
     else:
         for end, home, pairs in zip(ends, homes, found.values(), strict=True):
             end.pairs, end.home = joined(end.pairs, pairs), home
@@ -206,7 +203,7 @@ def _harsh(ends: Sequence[_End], parties: list[str]) -> list[str]:
     """The steps that cut many more runs short, worst first, each with how many."""
     found = []
     for end, party in product(ends, parties):
-        rises = {cut: end.pairs[party, cut] for cut in CUTS}
+        rises = {cut: p for cut in CUTS if (p := end.pairs[party, cut]).gaps.mean > FEW}
         rises = {cut: paired for cut, paired in rises.items() if paired.interval[0] > FEW}
         if after := {cut: paired.after.mean for cut, paired in rises.items()}:
             whose = f"for {party}, " * (len(parties) > 1)
@@ -221,10 +218,9 @@ def _leading(ends: Sequence[_End], key: tuple[str, str]) -> set[str]:
     most: dict[str, float] = {}
     for end in ends:
         if not end.refused:
-            found = end.pairs[key].difference
-            size = abs(found.mean) if found.count else 0
-            least[end.path] = max(least.get(end.path, 0), size - found.doubt)
-            most[end.path] = max(most.get(end.path, 0), size + found.doubt)
+            size, doubt = _size(end.pairs[key]), end.pairs[key].difference.doubt
+            least[end.path] = max(least.get(end.path, 0), size - doubt)
+            most[end.path] = max(most.get(end.path, 0), size + doubt)
     sure = [*sorted(least.values(), reverse=True), *[0] * _LEADERS]
     bar = max(sure[_LEADERS - 1], sure[0] * _NEGLIGIBLE)
     return {path for path, size in most.items() if size >= bar}
@@ -262,19 +258,17 @@ def _way(knobs: Knobs, end: _End, paired: Paired) -> str:
 
 
 def _row(knobs: Knobs, path: str, ways: Mapping[str, tuple[Any, Paired]]) -> dict[str, Any]:
-    row = {"setting": path, "origin": knobs.trip.origin(path), "value": _text(knobs.settings[path])}
+    row = {
+        "setting": path,
+        "origin": knobs.trip.origin(path),
+        "value": setting(knobs.settings[path]),
+    }
     changes = [0.0]
     for way in ("down", "up"):
         value, paired = ways.get(way, ("", Paired()))
         figures = (paired.difference.mean, *paired.interval) if paired.runs else (nan,) * 3
-        row |= {f"{way}_to": _text(value)}
+        row |= {f"{way}_to": setting(value)}
         row |= zip((way, f"{way}_low", f"{way}_high"), figures, strict=True)
         changes += [figures[0]] if paired.difference.count else []
     runs = max(paired.runs for _, paired in ways.values())
     return {**row, "swing": max(changes) - min(changes), "runs": runs}
-
-
-def _text(value: Any) -> Any:
-    if isinstance(value, bool | list):
-        return show(value)
-    return value if isinstance(value, str) else str(tidy(value))

@@ -88,15 +88,23 @@ class SensitivityData(Result):
                 lines.append(f"Of the {kind}, {row.setting} matters most, in place {row.rank}.")
         return lines
 
+    def changes(self, row: Any) -> dict[str, str]:
+        """A row's changes with their intervals, by the value that its setting was moved to."""
+        return {to: change_with_interval(self.metric, *e) for to, e in steps(row).items() if to}
+
     def _effect(self, row: Any) -> str:
-        ends = [
-            (row.down_to, row.down, row.down_low, row.down_high),
-            (row.up_to, row.up, row.up_low, row.up_high),
-        ]
-        said = [f"at {to}, {change_with_interval(self.metric, *rest)}" for to, *rest in ends if to]
+        said = [f"at {to}, {change}" for to, change in self.changes(row).items()]
         mark = f", {MARKS[row.origin]}" if row.origin in MARKS else ""
         mark += ", tried at its other readings" * (row.setting in self.readings)
         return f"{row.setting} (now {row.value}{mark}): {'; '.join(said)}."
+
+
+def steps(row: Any) -> dict[str, tuple[float, float, float]]:
+    """The change and its interval, down and then up. A step that was not taken has no value."""
+    return {
+        row.down_to: (row.down, row.down_low, row.down_high),
+        row.up_to: (row.up, row.up_low, row.up_high),
+    }
 
 
 def _some(items: list[str]) -> str:

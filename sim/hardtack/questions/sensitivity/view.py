@@ -9,8 +9,8 @@ import pandas as pd
 from hardtack.display import style, tips
 from hardtack.display.page import Chart, Table, chosen
 from hardtack.questions.replay.diaries import WithDiaries
-from hardtack.questions.sensitivity.result import MARKS, SensitivityData
-from hardtack.results.changes import change_with_interval, figures
+from hardtack.questions.sensitivity.result import MARKS, SensitivityData, steps
+from hardtack.results.changes import figures
 from hardtack.results.labels import is_share
 from hardtack.results.phrases import figure
 from hardtack.results.settings import setting_labels
@@ -22,30 +22,18 @@ _LEADING = 15
 _SIGNS = {"ours": " *", "ruling": " †", "second_hand": " ‡"}
 
 
-def _steps(row: Any) -> dict[str, tuple[float, float, float]]:
-    """The change and its interval, by the value that the setting was moved to."""
-    return {
-        row.down_to: (row.down, row.down_low, row.down_high),
-        row.up_to: (row.up, row.up_low, row.up_high),
-    }
-
-
 def tables(result: SensitivityData) -> list[Table]:
     metric, found = result.metric, []
     unit = ", in percentage points" * (is_share(metric))
     for party, rows in result.table.groupby("party", sort=False):
         short, full = [], []
         for row in rows.itertuples():
-            ends = _steps(row)
-            steps = " / ".join(to or "-" for to in ends)
-            start = (row.setting, MARKS.get(row.origin, row.origin), steps)
-            short.append(
-                (*start, *(figures(metric, *e)[0] if to else "-" for to, e in ends.items()))
-            )
-            said = (change_with_interval(metric, *e) if to else "-" for to, e in ends.items())
-            full.append(
-                (result.setting_label(row.setting), *start[1:], *said, f"{row.runs:,}", row.setting)
-            )
+            ends, said = steps(row), result.changes(row)
+            moved = MARKS.get(row.origin, row.origin), " / ".join(to or "-" for to in ends)
+            sizes = (figures(metric, *e)[0] if to else "-" for to, e in ends.items())
+            short.append((row.setting, *moved, *sizes))
+            label, changes = result.setting_label(row.setting), (said.get(to, "-") for to in ends)
+            full.append((label, *moved, *changes, f"{row.runs:,}", row.setting))
         whose = f" for {party}" * (len(result.baseline) > 1)
         columns = ["setting", "origin", "moved to", "down", "up"]
         note = f"The change in {metric} when each is moved down and up{unit}."
@@ -98,10 +86,8 @@ def _tornado(ax: "Axes", result: SensitivityData, party: str, rows: pd.DataFrame
     style.rows(ax, names, 34)
 
     def told(row: Any) -> str:
-        steps = (
-            f"to {to}: {change_with_interval(metric, *e)}" for to, e in _steps(row).items() if to
-        )
-        return "\n".join([f"{said[row.setting]} ({row.setting})", *steps])
+        changes = (f"to {to}: {change}" for to, change in result.changes(row).items())
+        return "\n".join([f"{said[row.setting]} ({row.setting})", *changes])
 
     tips.rows(ax, map(told, rows.itertuples()))
     for origin in sorted(MARKS.keys() & set(rows["origin"])):

@@ -4,13 +4,12 @@ One day's exact odds give a figure, and a long simulated march that plays the sa
 Where the two differ, as they do with rest days, spoilage or a small reserve, the march's is given.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import inf, nan
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -24,8 +23,9 @@ from hardtack.errors import ScenarioError
 from hardtack.files.review import FOOD
 from hardtack.files.scenario import Scenario
 from hardtack.language.mentions import leading_from, mentions
+from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.simulator import MAX_RUNS, How, Precision, Simulator
-from hardtack.questions.shared.survey import Ground, rerouted
+from hardtack.questions.shared.survey import Ground, options_of, rerouted
 from hardtack.results.estimate import Estimates
 
 T = TypeVar("T")
@@ -55,8 +55,7 @@ _RECORDS = {
 }
 
 
-@dataclass(frozen=True)
-class Spot:
+class Spot(NamedTuple):
     """A ground and a season, under one variant of a scenario."""
 
     trip: Scenario
@@ -206,8 +205,8 @@ class Land:
         days = {n: alone[play[0]][n] for n, play in plays.items() if play and n in alone[play[0]]}
         mixed = {n: tuple(plays[n]) for n in days if plays[n][1:] and not _feeds(days[n])}
         days = {n: days[n] for n in days if n not in mixed}
-        for ranked in dict.fromkeys(mixed.values()):
-            days |= self._days([n for n in mixed if mixed[n] == ranked], self._play(ranked))
+        for ranked, spots in grouped(mixed, mixed.__getitem__).items():
+            days |= self._days(spots, self._play(ranked))
         return days
 
     def _march_by_rank(
@@ -234,10 +233,9 @@ class Land:
 
     def _play(self, activities: Sequence[str]) -> Callable[[Scenario], Orders]:
         def orders(trip: Scenario) -> Orders:
-            own = reversed(trip.trip.party[self.party].orders)
-            options = {order.do: order.model_extra or {} for order in own}
+            party = trip.trip.party[self.party]
             all_day = {"who": "all", "until": f"food_days >= {self._reserve}"}
-            gathering = [{"do": do, **all_day, **options.get(do, {})} for do in activities]
+            gathering = [{"do": do, **all_day, **options_of(party, do)} for do in activities]
             return gathering + self._orders(trip, self._others)
 
         return orders
@@ -265,35 +263,37 @@ class Land:
 
         found = {}
         for n in spots:
-            trip, ground, season = vars(self.spots[n]).values()
+            trip, ground, season = self.spots[n]
             held = ground._asdict() | {"tags": list(ground.tags)}
             found[n] = alone(trip, *each(n).items()).held(season, DAYS, **held)
         return found
 
     def _apart(
-        self, cells: dict[int, Scenario], work: Callable[[list[Scenario]], Sequence[T]]
+        self,
+        cells: dict[int, Scenario],
+        work: Callable[[list[Scenario]], Sequence[T]],
+        key: Callable[[int], Hashable] = lambda n: None,
     ) -> dict[int, T]:
-        """Some work's result for each cell in which the rules do not fail."""
-        try:
-            return dict(zip(cells, work(list(cells.values())), strict=True)) if cells else {}
-        except TooManyWaysError:
-            self._uncounted |= cells.keys()
-            return {}
-        except ScenarioError as error:
-            spots = {n: self.spots[n] for n in cells}
-            ways = ["ground.terrain", "trip"]
-            if any(f'"{spot.season}"' in str(error) for spot in spots.values()):
-                ways.insert(0, "season")
-            for key in map(attrgetter, ways):
-                parts: dict[object, dict[int, Scenario]] = defaultdict(dict)
-                for n, spot in spots.items():
-                    parts[key(spot)][n] = cells[n]
-                if len(parts) > 1:
-                    break
-            else:
-                self.failures[str(error)] = None
-                return {}
-        return {n: got for part in parts.values() for n, got in self._apart(part, work).items()}
+        """Some work's result for each cell in which the rules do not fail.
+
+        Cells with one `key` are worked on together. If they fail, they are divided and tried again.
+        """
+        found: dict[int, T] = {}
+        for part in grouped(cells, key).values():
+            try:
+                found |= zip(part, work([cells[n] for n in part]), strict=True)
+            except TooManyWaysError:
+                self._uncounted.update(part)
+            except ScenarioError as error:
+                seasonal = any(f'"{self.spots[n].season}"' in str(error) for n in part)
+                for way in map(attrgetter, ["season"] * seasonal + ["ground.terrain", "trip"]):
+                    keys = {n: way(self.spots[n]) for n in part}
+                    if len(set(keys.values())) > 1:
+                        found |= self._apart({n: cells[n] for n in part}, work, keys.get)
+                        break
+                else:
+                    self.failures[str(error)] = None
+        return found
 
     def _days(self, spots: list[int], orders: Callable[[Scenario], Orders]) -> dict[int, ndarray]:
         """A day's food to spare, and its distance, as the orders that wait on need join in turn."""
@@ -326,13 +326,11 @@ class Land:
             _, idle = morning.day([order for order in always if order.do not in sources])
             return list(zip(np.transpose(found, (2, 1, 0)), idle, strict=True))
 
-        alike: dict[Hashable, dict[int, Scenario]] = defaultdict(dict)
-        structures: dict[int, Hashable] = {}
-        for n, cell in self._cells(spots, in_need).items():
-            if id(cell.tables) not in structures:
-                structures[id(cell.tables)] = structure(cell)
-            alike[structures[id(cell.tables)]][n] = cell
-        both = {n: got for part in alike.values() for n, got in self._apart(part, work).items()}
+        cells = self._cells(spots, in_need)
+        # Cells that differ only in where they are held have the same tables, and so structure.
+        samples = {id(cell.tables): cell for cell in cells.values()}
+        structures = {tables: structure(cell) for tables, cell in samples.items()}
+        both = self._apart(cells, work, lambda n: structures[id(cells[n].tables)])
         self._idle_seen |= {n: idle for n, (_, idle) in both.items()}
         return {n: days for n, (days, _) in both.items()}
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from hardtack.day.program import Program, program_of
-from hardtack.errors import Place, ScenarioWarning
+from hardtack.errors import Place, ScenarioWarning, suggest
 from hardtack.files import grid
 from hardtack.files.draft import Source
 from hardtack.files.scenario import Scenario
 from hardtack.files.together import is_joint
+from hardtack.language.words import word
 from hardtack.questions.shared.doubts import notes_on
 from hardtack.results.conditions import Condition, Metric
 
@@ -86,6 +87,13 @@ class Vocabulary:
     def is_rate(self, metric: str) -> bool:
         """Whether a metric is a share of runs."""
         return self._known[metric]
+
+    def party(self, typed: str | None) -> str:
+        """The party that a user names, or else the first."""
+        named = {word(each): each for each in self.parties}
+        if typed is not None and word(typed) not in named:
+            raise Place(self.file, "party").wrong(typed, suggest(typed, self.parties))
+        return named[word(typed)] if typed else self.parties[0]
 
     def metric(self, text: str, key: str = "metric") -> Metric:
         return Metric.parse(text, self._known, self.parties, Place(self.file, key))

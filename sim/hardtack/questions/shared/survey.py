@@ -17,8 +17,9 @@ from hardtack.engine.exact import Morning, Outcome
 from hardtack.errors import ScenarioError
 from hardtack.files.land_schema import ENDLESS
 from hardtack.files.scenario import Scenario
-from hardtack.files.scenario_schema import Leg
+from hardtack.files.scenario_schema import Leg, Party
 from hardtack.language.syntax import parse_formula
+from hardtack.questions.shared.groups import grouped
 
 T = TypeVar("T")
 FIGURES = ("hours", "mean", "p_nothing", "per_hour")
@@ -58,21 +59,30 @@ def rerouted(trip: Scenario, party: int, route: list[dict[str, Any]]) -> dict[st
     return {key: own[key] for key in own if key not in _JOURNEY} | {"route": route}
 
 
+def options_of(party: Party, activity: str) -> dict[str, Any]:
+    """An activity's own options, as the party's first order for it has them."""
+    own = (order for order in party.orders if order.do == activity)
+    return next((dict(order.model_extra or {}) for order in own), {})
+
+
 class Survey:
     """One party, with a plain order for each of the pack's activities, in some places.
 
-    The places come again for each of `others`, which are variants with the same structure.
+    By default those are every terrain in every season. They come again for each of `others`,
+    which are variants with the same structure.
     """
 
     def __init__(
         self,
         trip: Scenario,
         party: int,
-        grounds: Sequence[Ground],
-        seasons: Sequence[str],
+        grounds: Sequence[Ground] = (),
+        seasons: Sequence[str] = (),
         others: Sequence[Scenario] = (),
     ) -> None:
         self.party = trip.trip.party[party]
+        grounds = grounds or [*grounds_of(trip, party).values()]
+        seasons = seasons or [*trip.rules.seasons]
         self.places = list(product(grounds, seasons)) * (1 + len(others))
         route = [ground.leg() for ground in grounds]
         orders = [self._order(trip, name) for name, a in trip.rules.activities.items() if a.gathers]
@@ -92,24 +102,17 @@ class Survey:
 
     def _order(self, trip: Scenario, activity: str) -> dict[str, Any]:
         """With the options of the party's own first order for the activity, if it has one."""
-        rules, own = (
-            trip.rules.activities[activity],
-            [o for o in self.party.orders if o.do == activity],
-        )
-        order = {"do": activity, **(own[0].model_extra or {} if own else {})}
+        options = options_of(self.party, activity)
         # Options such as a longer search may not fit in the default hours.
-        if own and own[0].model_extra and rules.default_hours and isinstance(own[0].hours, float):
-            order["hours"] = own[0].hours
-        return order
+        if options and trip.rules.activities[activity].default_hours:
+            hours = next(order.hours for order in self.party.orders if order.do == activity)
+            options |= {"hours": hours} if isinstance(hours, float) else {}
+        return {"do": activity, **options}
 
     def kinds_of_member(self) -> list[list[int]]:
         """The members' positions, with those who differ only in name together."""
-        kinds: dict[str, list[int]] = {}
-        for position, (_, member) in enumerate(self.party.people):
-            kinds.setdefault(repr(member.model_dump(exclude={"name", "count"})), []).append(
-                position
-            )
-        return list(kinds.values())
+        sheets = [repr(m.model_dump(exclude={"name", "count"})) for _, m in self.party.people]
+        return list(grouped(range(len(sheets)), sheets.__getitem__).values())
 
     def outcomes(
         self, order: Order, member: int | None, **options: Any

@@ -1,19 +1,23 @@
 """Measuring variants of a scenario a few runs at a time, alone or paired with a baseline."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 from math import ceil
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy import ndarray
 
 from hardtack import limits
-from hardtack.day.program import legs_of
+from hardtack.day.program import Program, legs_of
 from hardtack.engine.cohort import Job
 from hardtack.files.scenario import Scenario
-from hardtack.questions.shared.simulator import ByParty, How, Simulator, Tallies
+from hardtack.questions.shared.command import command_line
+from hardtack.questions.shared.groups import grouped
+from hardtack.questions.shared.simulator import RUNS, ByParty, How, Piece, Simulator, counted
 from hardtack.results.endings import CUTS, FEW, LASTING, endless, evened, lasts
 from hardtack.results.estimate import Estimate, Estimates
 from hardtack.results.metrics import Columns, is_rate
@@ -37,72 +41,108 @@ def as_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def fresh_seed(seed: int) -> int:
-    """The seed of the dice on which a search's answer is measured again."""
-    return (seed + 1) % 2**63
+@dataclass(frozen=True)
+class Effort:
+    """The runs that a study gives each variant, their dice, and where they are made."""
+
+    runs: int
+    seed: int
+    how: How
+
+    @classmethod
+    def of(cls, runs: int | None, seed: int, how: How, usual: int = RUNS) -> Self:
+        """From the options of a question."""
+        runs = counted("runs", usual if runs is None else runs, 1, limits.RUNS)
+        return cls(runs, counted("seed", seed, 0, 2**63 - 1), how)
+
+    @property
+    def fresh(self) -> Self:
+        """On the dice on which a search's answer is measured again."""
+        return replace(self, seed=(self.seed + 1) % 2**63)
+
+    @property
+    def quiet(self) -> Self:
+        """For part of some larger work, which shows its own progress."""
+        return replace(self, how={**self.how, "progress": False})
+
+    def simulator(self, cells: Iterable[Scenario]) -> Simulator:
+        return Simulator(cells, self.seed, **self.how)
+
+    def command(self, name: str, **options: object) -> str:
+        """The command that makes the study again."""
+        return command_line(name, **options, runs=self.runs, seed=self.seed)
 
 
 class Trials(Generic[K]):
     """Variants of a scenario, each with as many runs as it has earned so far.
 
     The metrics in `lasting` are also measured over only the runs that do not end early.
+    If `only` names any metrics, the others are not kept.
     """
 
     def __init__(
         self,
         scenario_for: Callable[[K], Scenario],
-        seed: int,
-        how: How,
+        effort: Effort,
         lasting: Sequence[str] = (),
+        only: Collection[str] = (),
     ) -> None:
-        self._scenario_for, self._seed, self._how = scenario_for, seed, how
-        self._lasting = lasting
+        self.scenario_for: Callable[[K], Scenario] = cache(scenario_for)
+        self.effort, self.lasting, self._only = effort, lasting, only
         self.found: dict[K, ByParty] = {}
-        self.runs: dict[K, int] = {}
         self.relied_on: set[str] = set()
         self.runs_to_come = 0
         """As `Simulator.runs_to_come`."""
+        self._runs = Counter[K]()
         self._homes: dict[K, tuple[Simulator, int]] = {}
 
-    def __contains__(self, key: K) -> bool:
-        """Whether a variant has been compiled."""
-        return key in self._homes
+    def afresh(self) -> "Trials[K]":
+        """The same variants on fresh dice, with no runs yet."""
+        return Trials(self.scenario_for, self.effort.fresh, self.lasting)
 
     def prepare(self, keys: Iterable[K], company: Sequence[Scenario] = ()) -> None:
         """Compiles any new variants together, and beside some that will never be run."""
-        if new := [key for key in dict.fromkeys(keys) if key not in self]:
-            cells = chain(map(self._scenario_for, new), company)
-            simulator = Simulator(cells, self._seed, **self._how)
+        if new := [key for key in dict.fromkeys(keys) if key not in self._homes]:
+            simulator = self.effort.simulator(chain(map(self.scenario_for, new), company))
             self._homes |= {key: (simulator, cell) for cell, key in enumerate(new)}
 
-    def extend(self, keys: Iterable[K], runs: int) -> int:
-        """Brings some variants up to a number of runs. Returns how many runs that took."""
-        short = [key for key in dict.fromkeys(keys) if self.runs.get(key, 0) < runs]
+    def programs(self, keys: Collection[K]) -> list[Program]:
+        """Those that play some variants."""
+        self.prepare(keys)
+        homes = [self._homes[key] for key in keys]
+        own = (b.program for home, cell in homes for b, c in home.batches.items() if cell in c)
+        return list(dict.fromkeys(own))
+
+    def extend(self, keys: Iterable[K], most: int = limits.RUNS) -> int:
+        """Gives some variants all their runs, or only `most`. Returns how many more that took."""
+        runs = min(self.effort.runs, most)
+        short = [key for key in dict.fromkeys(keys) if self._runs[key] < runs]
         self.prepare(short)
-        groups: dict[Simulator, dict[int, K]] = defaultdict(dict)
-        for key in short:
-            simulator, cell = self._homes[key]
-            groups[simulator][cell] = key
-        for simulator, own in groups.items():
+        made = sum(runs - self._runs[key] for key in short)
+        for simulator, together in grouped(short, lambda key: self._homes[key][0]).items():
             simulator.runs_to_come = self.runs_to_come
-            jobs = [Job(cell, self.runs.get(key, 0), runs) for cell, key in own.items()]
-            for piece in simulator.pieces(jobs, keep_runs=bool(self._lasting)):
-                found = self.found.setdefault(own[piece.job.cell], {})
-                for party, more in piece.estimates.items():
-                    if self._lasting:
-                        more |= self._over_lasting(piece.runs[party], more)
-                    found[party] = dict(pooled(found.get(party, {}), more))
+            own = {self._homes[key][1]: key for key in together}
+            jobs = [Job(cell, self._runs[key], runs) for cell, key in own.items()]
+            for piece in simulator.pieces(jobs, keep_runs=bool(self.lasting)):
+                self._add(own[piece.job.cell], piece)
             self.relied_on |= simulator.relied_on
-        made = sum(runs - self.runs.get(key, 0) for key in short)
-        self.runs |= dict.fromkeys(short, runs)
         return made
+
+    def _add(self, key: K, piece: Piece) -> None:
+        self._runs[key] += piece.job.size
+        found = self.found.setdefault(key, {})
+        for party, tally in piece.tallies.items():
+            more = {metric: estimate_of(tally, metric) for metric in self._only or tally}
+            if self.lasting:
+                more |= self._over_lasting(piece.runs[party], more)
+            found[party] = dict(pooled(found.get(party, {}), more))
 
     def _over_lasting(self, runs: Columns, found: Found) -> Estimates:
         if (kept := lasts(runs)).all():
-            return {LASTING + metric: estimate_of(found, metric) for metric in self._lasting}
+            return {LASTING + metric: estimate_of(found, metric) for metric in self.lasting}
         return {
             LASTING + metric: Estimate.of(values[kept]) if kept.any() else Estimate()
-            for metric, values in _columns(runs, self._lasting).items()
+            for metric, values in _columns(runs, self.lasting).items()
         }
 
 
@@ -122,10 +162,8 @@ def days_needed(trip: Scenario, tried: Iterable[tuple[Scenario, ByParty]]) -> in
     needs: dict[str, list[float]] = defaultdict(list)
     for variant, found in tried:
         for party in variant.trip.party if variant.trip.max_days == trip.trip.max_days else ():
-            own, length = (
-                means(found[party.name]),
-                sum(leg.distance for leg in legs_of(variant, party)),
-            )
+            own = means(found[party.name])
+            length = sum(leg.distance for leg in legs_of(variant, party))
             if own["timed_out"] > FEW and own["distance"] > 0:
                 needs[party.name].append(own["days"] * length / own["distance"])
     within = [days for days in map(min, needs.values()) if days <= limits.DAYS]
@@ -151,7 +189,7 @@ def against_first(
         clipped = [Job(job.cell, max(job.start, start), min(job.stop, stop)) for job in jobs]
         window = [Job(0, start, stop), *(job for job in clipped if job.start < job.stop)]
         baseline: dict[str, Columns] = defaultdict(dict)
-        known: Tallies = {}
+        known: dict[str, Found] = {}
         # The first job's pieces all come first, so each later one can be paired as it arrives.
         for piece in simulator.pieces(window, keep_runs=True):
             cell, rows = piece.job.cell, slice(piece.job.start - start, piece.job.stop - start)
@@ -166,18 +204,13 @@ def against_first(
                     continue
                 before = {metric: values[rows] for metric, values in baseline[partner].items()}
                 for metric in metrics:
-                    facts = (
-                        estimate_of(known[partner], metric).facts,
-                        estimate_of(piece.tallies[party], metric).facts,
-                    )
-                    paired, even = (
-                        Paired.of(before[metric], own[metric], facts),
-                        evened(metric, before, own),
-                    )
+                    sides = known[partner], piece.tallies[party]
+                    old, new = (estimate_of(side, metric).facts for side in sides)
+                    paired = Paired.of(before[metric], own[metric], (old, new))
                     found[cell][party, metric] += paired
-                    found[cell][party, EVENED + metric] += (
-                        paired if even is own[metric] else Paired.of(before[metric], even, facts)
-                    )
+                    if (even := evened(metric, before, own)) is not own[metric]:
+                        paired = Paired.of(before[metric], even, (old, new))
+                    found[cell][party, EVENED + metric] += paired
     return found
 
 

@@ -1,6 +1,8 @@
 """What a search is asked to achieve, and how far some runs are from it."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from math import inf
 
 from hardtack.questions.shared.simulator import ByParty
@@ -9,6 +11,7 @@ from hardtack.results.endings import CUTS, EARLY, FEW, LASTING, MOST_LOST, flatt
 from hardtack.results.estimate import Estimate
 
 HOLDS, CLOSE, BROKEN = "holds", "too close to call", "broken"
+USUAL_WANT = "starved <= 0.05"
 _ARRIVAL_WEIGHT = 10
 """Failing to arrive is a worse miss than any other."""
 
@@ -18,6 +21,11 @@ Aim = tuple[Metric, int]
 
 def aim_of(condition: Condition) -> Aim:
     return condition.metric, {"<": -1, ">": 1, "=": 0}[condition.sign[0]]
+
+
+def about(party: str, condition: Condition) -> Condition:
+    """A condition as one party's, unless it names another."""
+    return replace(condition, metric=Metric(condition.metric.name, condition.metric.party or party))
 
 
 def at_risk(aim: Aim) -> bool:
@@ -45,6 +53,15 @@ def guards(aims: Sequence[Aim], party: str, endless: bool) -> list[Condition]:
     ]
 
 
+def at_most(
+    share: float, cuts: Sequence[str], party: str, known: Collection[str]
+) -> list[Condition]:
+    """A limit on each of some endings that is a `known` metric. On all, it is one on arriving."""
+    if len(cuts) == len(CUTS):
+        return [Condition(Metric("arrived", party), ">=", round(1 - share, 9))]
+    return [Condition(Metric(cut, party), "<=", share) for cut in cuts if cut in known]
+
+
 def to_even(aims: Sequence[Aim]) -> list[str]:
     """The metrics to judge without the runs that end early too: none, if those are wished for."""
     if any((m.name in EARLY and way >= 0) or (m.name == "arrived" and way <= 0) for m, way in aims):
@@ -60,6 +77,12 @@ def judged(aim: Aim, found: ByParty) -> dict[str, Estimate]:
         if lasting.count and (whole.mean - lasting.mean) * flattered(name) > 0:
             each[party] = lasting
     return each
+
+
+@lru_cache(maxsize=4096)
+def _doubt(estimate: Estimate) -> float:
+    """Intervals are slow to work out, and many variants have the very same rate."""
+    return estimate.doubt
 
 
 class Wants:
@@ -117,7 +140,7 @@ class Wants:
             gap = estimate.mean - condition.bound
             gap = {"<": gap, ">": -gap, "=": abs(gap)}[condition.sign[0]]
             if benefit and estimate.count > 1:
-                gap -= benefit * estimate.doubt
+                gap -= benefit * _doubt(estimate)
             elif not condition.holds_at(estimate.mean):
                 gap = max(gap, 1e-9)
             weight = _ARRIVAL_WEIGHT if condition.metric.name in ("arrived", *CUTS) else 1

@@ -7,15 +7,13 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from hardtack import limits
 from hardtack.files import export
 from hardtack.files.scenario import Scenario
 from hardtack.questions.shared.about import describe
-from hardtack.questions.shared.command import command_line
 from hardtack.questions.shared.load import Given, Vocabulary, load
-from hardtack.questions.shared.simulator import RUNS, ByParty, How, Simulator, counted
+from hardtack.questions.shared.simulator import ByParty, How
 from hardtack.questions.shared.span import Span, span_of
-from hardtack.questions.shared.trials import Trials, as_list, days_needed, endless_for, fresh_seed
+from hardtack.questions.shared.trials import Effort, Trials, as_list, days_needed, endless_for
 from hardtack.questions.shared.wants import BROKEN, CLOSE, HOLDS, Wants, at_risk, guards, to_even
 from hardtack.questions.solve.view import SolveResult
 from hardtack.results import tables
@@ -44,25 +42,18 @@ def solve(
     fresh dice. If the metric jumps past an `=` figure, the answer is the nearer side of the jump.
     """
     trip = load(scenario)
-    span = span_of(trip, vary)
-    runs = counted("runs", RUNS if runs is None else runs, 1, limits.RUNS)
-    everything = Simulator([trip.variant({span.key: value}) for value in span.values], seed, **how)
-    wants = _wants(trip, want, everything.vocabulary)
-    search = _Search(trip, span, wants, seed, how)
-    search.scenarios |= zip(map(repr, span.values), everything.cells, strict=True)
-    search.begin(runs)
+    span, effort = span_of(trip, vary), Effort.of(runs, seed, how)
+    search = _Search(trip, span, want, effort)
     if max_days := days_needed(trip, search.flattered_by_the_limit()):
-        search = _Search(trip.variant({"max_days": max_days}), span, wants, seed, how)
-        search.begin(runs)
-    edge = search.settle(runs)
+        search = _Search(trip.variant({"max_days": max_days}), span, want, effort)
+    edge = search.settle()
     while edge is not None and search.refine(edge):
-        edge = search.settle(runs)
+        edge = search.settle()
 
     wants, meets, found = search.wants, search.meets(), search.found
-    start = search.nearest() if edge is None else edge
-    again = Trials(search.scenario_for, fresh_seed(everything.seed), how, search.lasting)
+    start, again = search.nearest() if edge is None else edge, search.trials.afresh()
     checked = sorted({*search.around(start), *([] if edge is None else search.safer(edge))})
-    again.extend(search.keys(checked), runs)
+    again.extend(search.keys(checked))
     fresh = dict(zip(checked, map(again.found.__getitem__, search.keys(checked)), strict=True))
     at, works = (edge, meets) if search.exact or edge is None else search.borne_out(edge, fresh)
     nearest = start if at is None else at
@@ -70,43 +61,31 @@ def solve(
     shown = tables.key_column(span.values)
     files = export.standalone(trip, None if span.text else {span.key: span.values})
     varied = f"{span.key}={span.text}" if span.text else None
-    command = command_line("solve", vary=varied, want=wants.texts, runs=runs, seed=everything.seed)
+    command = effort.command("solve", vary=varied, want=wants.texts)
+    read = search.trials.relied_on | again.relied_on
     blocks = [list(group) for met, group in groupby(range(len(works)), works.__getitem__) if met]
     confirmed = None if at is None else search.confirmation(at, fresh)
     return SolveResult(
-        about=describe(
-            trip,
-            everything.programs,
-            everything.seed,
-            command,
-            files,
-            read=search.trials.relied_on | again.relied_on,
-        ),
+        about=describe(trip, search.programs, effort.seed, command, files, read=read),
         scenario=trip,
         table=_table(span.key, shown, dict(enumerate(found)), wants, meets),
         fresh=_table(span.key, shown, fresh, wants, [meets[n] for n in fresh]),
         key=span.key,
         wants=[
-            {
-                "text": str(c),
-                "party": party,
-                "metric": c.metric.name,
-                "sign": c.sign,
-                "bound": c.bound,
-            }
+            dict(text=str(c), party=party, metric=c.metric.name, sign=c.sign, bound=c.bound)
             for c, party, _ in wants.each(found[nearest])
         ],
         value=None if at is None else shown[at],
         nearest=shown[nearest],
         ranges=[[shown[block[0]], shown[block[-1]]] for block in blocks],
-        jumps=[[shown[a], shown[b]] for a, b in search.jumps(dict(enumerate(found)))],
+        jumps=[[shown[a], shown[b]] for a, b in search.jumps()],
         confirmed=confirmed,
         safe_value=shown[nearest] if confirmed == HOLDS and not search.exact else None,
         edge=None if edge is None else shown[edge],
         barred=[shown[n] for n in search.barred()],
         endless=search.endless,
         max_days=max_days,
-        fresh_seed=fresh_seed(everything.seed),
+        fresh_seed=effort.fresh.seed,
     )
 
 
@@ -136,24 +115,21 @@ def _table(
 class _Search:
     """The values of a span, by position, and what is known of each."""
 
-    def __init__(self, trip: Scenario, span: Span, wants: Wants, seed: int, how: How) -> None:
-        self.trip, self.span, self.wants = trip, span, wants
-        self.exact = wants.conditions[0].sign == "="
-        self.scenarios: dict[str, Scenario] = {}
-        self.lasting = to_even(wants.aims)
-        self.trials = Trials(self.scenario_for, seed, how, self.lasting)
-        self.endless: list[str] = []
-        """The parties that arrive at no value, and whose trip therefore ends at `max_days`."""
-
-    def begin(self, runs: int) -> None:
+    def __init__(
+        self, trip: Scenario, span: Span, want: str | Sequence[str], effort: Effort
+    ) -> None:
         """Gives every value its first runs, and sets limits on runs that are cut short."""
-        self.trials.extend(self.keys(range(len(self.span.values))), min(runs, _FIRST_RUNS))
-        found, aims, bounds = self.found, self.wants.aims, []
-        for party in dict.fromkeys(party for each in found for party in each):
-            if endless := endless_for(party, found):
-                self.endless.append(party)
-            bounds += guards(aims, party, endless)
-        self.wants = Wants(self.wants.conditions, bounds)
+        self._trip, self.span, self.trials = trip, span, Trials(self._variant, effort)
+        self.programs = self.trials.programs(self.keys(self.all))
+        asked = _wants(trip, want, Vocabulary(self.programs))
+        self.exact = asked.conditions[0].sign == "="
+        self.trials.lasting = to_even(asked.aims)
+        self.trials.extend(self.keys(self.all), _FIRST_RUNS)
+        parties = dict.fromkeys(party for each in self.found for party in each)
+        self.endless = [party for party in parties if endless_for(party, self.found)]
+        """The parties that arrive at no value, and whose trip therefore ends at `max_days`."""
+        limits = [each for p in parties for each in guards(asked.aims, p, p in self.endless)]
+        self.wants = Wants(asked.conditions, limits)
 
     def flattered_by_the_limit(self) -> list[tuple[Scenario, ByParty]]:
         """The variants whose figures might not hold if they had the days to arrive."""
@@ -161,8 +137,8 @@ class _Search:
             return []
         if any(metric.name in ("arrived", "timed_out") for metric, _ in self.wants.aims):
             return []
-        doubted = range(len(self.span.values)) if self.endless else self.barred()
-        return [(self.scenario_for(key), self.trials.found[key]) for key in self.keys(doubted)]
+        doubted = self.keys(self.all if self.endless else self.barred())
+        return [(self.trials.scenario_for(key), self.trials.found[key]) for key in doubted]
 
     def barred(self) -> list[int]:
         """The values whose figures meet the wants, but only with the help of runs cut short."""
@@ -176,11 +152,13 @@ class _Search:
 
         return [n for n, each in enumerate(self.found) if flattering(each)]
 
-    def scenario_for(self, key: str) -> Scenario:
-        if key not in self.scenarios:
-            value = next(value for value in self.span.values if repr(value) == key)
-            self.scenarios[key] = self.trip.variant({self.span.key: value})
-        return self.scenarios[key]
+    def _variant(self, key: str) -> Scenario:
+        value = next(value for value in self.span.values if repr(value) == key)
+        return self._trip.variant({self.span.key: value})
+
+    @property
+    def all(self) -> range:
+        return range(len(self.span.values))
 
     def keys(self, positions: Sequence[int]) -> list[str]:
         return [repr(self.span.values[n]) for n in positions]
@@ -190,19 +168,18 @@ class _Search:
         return [self.trials.found[repr(value)] for value in self.span.values]
 
     def around(self, at: int) -> range:
-        return range(max(at - _NEIGHBOURS, 0), min(at + _NEIGHBOURS + 1, len(self.span.values)))
+        return self.all[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
 
-    def settle(self, runs: int) -> int | None:
-        """The answer that `runs` runs of every value would give, sparing the clear cases."""
-        everything = range(len(self.span.values))
-        self.trials.extend(self.keys(everything), min(runs, _FIRST_RUNS))
+    def settle(self) -> int | None:
+        """The answer that all the runs of every value would give, sparing the clear cases."""
+        self.trials.extend(self.keys(self.all), _FIRST_RUNS)
         while True:
             found, at = self.found, self.answer()
-            open_ = [n for n in everything if self._in_doubt(found[n])]
+            open_ = [n for n in self.all if self._in_doubt(found[n])]
             open_ += self.around(self.nearest() if at is None else at)
             if self.exact:
                 open_ += [n for pair in self._crossings() for n in pair]
-            if not self.trials.extend(self.keys(open_), runs):
+            if not self.trials.extend(self.keys(open_)):
                 return at
 
     def _in_doubt(self, found: ByParty) -> bool:
@@ -232,11 +209,11 @@ class _Search:
         (low, high), bound = self._only(found).interval, self.wants.conditions[0].bound
         return int(round(low - bound, 9) > 0) - int(round(high - bound, 9) < 0)
 
-    def jumps(self, found: Mapping[int, ByParty]) -> list[tuple[int, int]]:
-        """The neighbours that are clearly on either side of an exact figure."""
+    def jumps(self, fresh: Mapping[int, ByParty] | None = None) -> list[tuple[int, int]]:
+        """The neighbours that are clearly on either side of an exact figure, by default in the search."""
         if not (self.exact and self.span.numeric):
             return []
-        sides = {n: self._side(each) for n, each in found.items()}
+        sides = {n: self._side(each) for n, each in (fresh or dict(enumerate(self.found))).items()}
         return [(n, n + 1) for n in sides if sides[n] * sides.get(n + 1, 0) < 0]
 
     def _works(self, found: ByParty) -> bool:
@@ -251,7 +228,7 @@ class _Search:
     def answer(self) -> int | None:
         found, meets = self.found, self.meets()
         working = [n for n, met in enumerate(meets) if met]
-        beside_jumps = [n for pair in self.jumps(dict(enumerate(found))) for n in pair]
+        beside_jumps = [n for pair in self.jumps() for n in pair]
 
         def standing(n: int) -> tuple[float, bool]:
             edge = self.span.numeric and not all(meets[max(n - 1, 0) : n + 2])
@@ -273,7 +250,7 @@ class _Search:
 
     def safer(self, at: int) -> list[int]:
         """The nearest values that clearly work, and the nearest that is all but sure to again."""
-        found, near = self.found, sorted(range(len(self.span.values)), key=lambda n: abs(n - at))
+        found, near = self.found, sorted(self.all, key=lambda n: abs(n - at))
         clear = [n for n in near if self.wants.sure(found[n])]
         certain = [n for n in clear if not self.wants.miss(found[n], -2)]
         return [] if self.exact else [*clear[: _NEIGHBOURS + 1], *certain[:1]]
@@ -306,12 +283,12 @@ class _Search:
         """
         if not self.exact:
             return self.wants.verdict(fresh[at])
-        first, jumps = self.found, self.jumps(fresh)
+        first = self.found
         if self._works(first[at]):
             agreed = self._works(fresh[at])
         else:
-            pair = next(pair for pair in self.jumps(dict(enumerate(first))) if at in pair)
+            pair = next(pair for pair in self.jumps() if at in pair)
             agreed = all(self._side(fresh[n]) == self._side(first[n]) for n in pair)
-        return (
-            HOLDS if agreed else CLOSE if jumps or any(map(self._works, fresh.values())) else BROKEN
-        )
+        if agreed:
+            return HOLDS
+        return CLOSE if self.jumps(fresh) or any(map(self._works, fresh.values())) else BROKEN

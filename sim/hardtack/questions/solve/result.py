@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from hardtack.display.page import setting
 from hardtack.results import endings
 from hardtack.results.labels import is_share
 from hardtack.results.phrases import estimate_in, figure, listing
@@ -97,15 +98,15 @@ class SolveData(Result):
         rows = self.fresh[self.fresh[self.key] == at].set_index("party")
         said = [endings.more_days(self.max_days)]
         for party in dict.fromkeys(w["party"] for w in self.wants if w["party"] in rows.index):
-            where = f"At {_said(at)}" + f", for {party}" * (len(rows) > 1)
+            where = f"At {setting(at)}" + f", for {party}" * (len(rows) > 1)
             metrics = [want["metric"] for want in self.wants if want["party"] == party]
             said.append(endings.caution(where, rows.loc[party], metrics, party in self.endless))
         return " ".join(filter(None, dict.fromkeys(said)))
 
     def _failed(self) -> list[str]:
-        first, last = (_said(self.values[n]) for n in (0, -1))
+        first, last = (setting(self.values[n]) for n in (0, -1))
         among = f"from {first} to {last}" if self.numeric else "among those given"
-        closest = f"The closest is {_said(self.nearest)}, where {self._at(self.nearest)}"
+        closest = f"The closest is {setting(self.nearest)}, where {self._at(self.nearest)}"
         if self.edge is not None:
             return [
                 f"No value of {self.key} {among} gives {self.wish} on fresh dice too.",
@@ -121,7 +122,7 @@ class SolveData(Result):
         cuts = [endings.verb(c) for c in endings.CUTS if c in rows and rows[c].any()]
         blocks = groupby(self.values, self.barred.__contains__)
         stretches = [list(block) for barred, block in blocks if barred]
-        said = _stretches(stretches) if self.numeric else listing([*map(_said, self.barred)])
+        said = _stretches(stretches) if self.numeric else listing([*map(setting, self.barred)])
         return f"Not counted: {said}, where runs that {listing(cuts, 'or')} flatter the figures."
 
     @property
@@ -132,21 +133,23 @@ class SolveData(Result):
     def jump(self) -> str:
         """Such as "starved jumps past 10%"."""
         metric, bound = self.wants[0]["metric"], self.wants[0]["bound"]
-        return f"{metric} jumps past {f'{bound * 100:.12g}%' if is_share(metric) else _said(bound)}"
+        return (
+            f"{metric} jumps past {f'{bound * 100:.12g}%' if is_share(metric) else setting(bound)}"
+        )
 
     def _reached(self) -> list[str]:
         return [self._found(), self._beside(), self._rest(), self._other_jumps(), self._fresh()]
 
     def _jumped(self, low: Any, high: Any) -> list[str]:
         def ends(table: pd.DataFrame) -> str:
-            return " and ".join(f"{self._at(v, table)} at {_said(v)}" for v in (low, high))
+            return " and ".join(f"{self._at(v, table)} at {setting(v)}" for v in (low, high))
 
         verdict = {"holds": "confirms the jump", "broken": "does not bear the jump out"}.get(
             str(self.confirmed), "leaves the place of the jump too close to call"
         )
         return [
             f"No value of {self.key} that was tried gives {self.wish}: {self.jump} between "
-            f"{_said(low)} and {_said(high)}. The nearer is {_said(self.value)}.",
+            f"{setting(low)} and {setting(high)}. The nearer is {setting(self.value)}.",
             f"On either side, {ends(self.table)}.",
             self._other_jumps(),
             f"On fresh dice, {ends(self.fresh)}, which {verdict}.",
@@ -154,7 +157,9 @@ class SolveData(Result):
 
     def _other_jumps(self) -> str:
         said = [
-            f"between {_said(a)} and {_said(b)}" for a, b in self.jumps if [a, b] != self.bracket
+            f"between {setting(a)} and {setting(b)}"
+            for a, b in self.jumps
+            if [a, b] != self.bracket
         ]
         return f"Elsewhere, {self.jump} {listing(said)}." if said else ""
 
@@ -170,7 +175,7 @@ class SolveData(Result):
         return listing(said)
 
     def _found(self) -> str:
-        answer = f"{self.key} = {_said(self.lead)}"
+        answer = f"{self.key} = {setting(self.lead)}"
         if self.exact:
             return f"{answer} comes closest to {self.wish}: {self._at(self.lead)}."
         found = f"{self._at(self.lead, self.fresh)} on fresh dice"
@@ -184,7 +189,7 @@ class SolveData(Result):
         beside = [values[n] for n in (at - 1, at + 1) if self.numeric and 0 <= n < len(values)]
         again = [] if self.exact else self.fresh[self.key].tolist()
         figures = (self._at(v, self.fresh if v in again else None, interval=False) for v in beside)
-        return " ".join(f"At {_said(v)}, {at}." for v, at in zip(beside, figures, strict=True))
+        return " ".join(f"At {setting(v)}, {at}." for v, at in zip(beside, figures, strict=True))
 
     def _rest(self) -> str:
         working = self.working
@@ -193,7 +198,7 @@ class SolveData(Result):
         if len(working) == 1:
             return "" if self.exact else "No other value works."
         if not self.numeric:
-            return f"These work: {listing([_said(value) for value in working])}."
+            return f"These work: {listing([setting(value) for value in working])}."
         said = _stretches(self.ranges)
         if self.exact:
             return f"The interval includes that figure at {said}."
@@ -209,7 +214,7 @@ class SolveData(Result):
             if passed_over == self.lead:
                 return ""
             return (
-                f"{_said(passed_over)} passed on the dice of the search, but is not safe: on fresh "
+                f"{setting(passed_over)} passed on the dice of the search, but is not safe: on fresh "
                 f"dice, {self._at(passed_over, self.fresh)}."
             )
         found = f"On fresh dice, {self._at(self.value, self.fresh)}"
@@ -222,15 +227,5 @@ class SolveData(Result):
 
 def _stretches(stretches: list[list[Any]]) -> str:
     """Such as "3 and 8 to 12"."""
-    ends = (dict.fromkeys((_said(each[0]), _said(each[-1]))) for each in stretches)
+    ends = (dict.fromkeys((setting(each[0]), setting(each[-1]))) for each in stretches)
     return listing([" to ".join(each) for each in ends])
-
-
-def _said(value: Any) -> str:
-    return (
-        f"{value:.12g}"
-        if isinstance(value, float)
-        else str(value).lower()
-        if isinstance(value, bool)
-        else str(value)
-    )
