@@ -8,5 +8,4 @@ from hardtack.questions.shared import survey
 
 def yields(scenario):
     trip = hardtack.load(scenario)
-    places = list(survey.grounds_of(trip, 0).values()), list(trip.rules.seasons)
-    return pd.DataFrame(survey.yields(survey.Survey(trip, 0, *places), {}))
+    return pd.DataFrame(survey.yields(survey.Survey(trip, 0), {}))

@@ -41,8 +41,12 @@ def test_a_simulated_metric_is_confirmed_on_fresh_dice():
     assert not table["exact"].any()
 
 
-def test_a_column_of_odds_by_terrain_and_season():
-    want = {"p_nothing": {"woods": {"winter": "85%", "fall": 0.75}}}
+@pytest.mark.parametrize(
+    "figures",
+    [{"woods": {"winter": "85%", "fall": 0.75}}, {"woods.winter": 0.85, "woods.fall": 0.75}],
+)
+def test_a_column_of_odds_by_terrain_and_season(figures):
+    want = {"p_nothing": figures}
     result = hardtack.calibrate(
         trip(), {"values.forage_target": "15:19"}, ["terrain", "season"], want
     )

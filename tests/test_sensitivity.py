@@ -56,6 +56,11 @@ def test_ranks_only_what_the_scenario_uses(long_road):
     assert "party.members.Ada.skills.forage" in long_road.unmoved
 
 
+def test_names_the_values_that_it_rests_on(long_road):
+    played = hardtack.run(LONG_ROAD, 300, log_runs=0, **QUIET)
+    assert long_road.about.assumptions == played.about.assumptions != []
+
+
 def test_marks_rulings_and_made_up_numbers(long_road):
     origins = long_road.table.set_index("setting")["origin"]
     paths = ["hunt_yield", "trap_hours", "hunt_target.scrub", "reserve"]

@@ -116,8 +116,8 @@ def _totals(graph: Graph, target: int, step: np.ndarray, *figures: np.ndarray) -
     return totals
 
 
-def _on_cheapest_paths(graph: Graph, target: int, cost: np.ndarray, tie: float) -> np.ndarray:
-    """Whether each step begins a cheapest path to the target."""
+def least_costs(graph: Graph, node: int, cost: np.ndarray, away: bool = False) -> np.ndarray:
+    """The cost of the cheapest path from everywhere to a node, or `away` from it to everywhere."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
@@ -125,7 +125,12 @@ def _on_cheapest_paths(graph: Graph, target: int, cost: np.ndarray, tie: float) 
     # A matrix holds one number for each pair of nodes: that of the cheapest way between them.
     least = np.minimum.reduceat(cost[order], starts)
     matrix = csr_array((least, tails, rows), shape=(graph.size, graph.size))
-    to_go = dijkstra(matrix, indices=target)
+    return dijkstra(matrix.T if away else matrix, indices=node)
+
+
+def _on_cheapest_paths(graph: Graph, target: int, cost: np.ndarray, tie: float) -> np.ndarray:
+    """Whether each step begins a cheapest path to the target."""
+    to_go = least_costs(graph, target, cost)
     through = cost + to_go[graph.head]
     return np.isfinite(through) & (through <= to_go[graph.tail] * (1 + tie))
 

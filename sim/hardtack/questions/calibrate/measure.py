@@ -178,12 +178,13 @@ def sources(trip: Scenario, party: int) -> list[str]:
 
 def moved(low: Scenario, high: Scenario, party: int) -> list[str]:
     """The activities that can give a party food, and whose odds differ in two variants."""
-    both = Survey(low, party), Survey(high, party)
-    return [
-        do
-        for do in (order.do for order in both[0].gathering)
-        if not np.allclose(*(_best_workers(each, do, {}) for each in both), equal_nan=True)
-    ]
+    first, last = Survey(low, party), Survey(high, party)
+
+    def differs(do: str) -> bool:
+        before, after = _best_workers(first, do, {}), _best_workers(last, do, {})
+        return not np.allclose(before, after, equal_nan=True)
+
+    return [order.do for order in first.gathering if differs(order.do)]
 
 
 def _best_workers(survey: Survey, activity: str, failures: dict[str, None]) -> ndarray:

@@ -131,9 +131,7 @@ def _measure(simulator: Simulator, wanted: Precision) -> tuple[dict[int, Pairs],
         for cell, pairs in against_first(simulator, jobs, simulator.vocabulary.metrics).items():
             found[cell] = joined(found[cell], pairs)
             missing[cell] = wanted.shortfall(_differences(simulator, cell, found[cell]))
-        further = (
-            Job(cell, done, wanted.next_total(done, missing[cell])) for cell, _, done in jobs
-        )
+        further = (Job(j.cell, j.stop, wanted.next_total(j.stop, missing[j.cell])) for j in jobs)
         jobs = [job for job in further if job.size]
     return found, missing
 

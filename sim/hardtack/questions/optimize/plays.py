@@ -109,13 +109,14 @@ class Family:
         self.choices = self._choices()
         self.routes = routes_for(trip, party)
 
+    def _order(self, do: str, **keys: Any) -> dict[str, Any]:
+        return {"do": do, **keys, **options_of(self.party, do)}
+
     def _choices(self) -> list[Choice]:
         """Tries every activity, then the rest again: one may have counted on another's gear."""
         while True:
             names = [name for name in self.searched if name not in self.impossible]
-            probes = [
-                {"do": n, "until": "food_days >= 1", **options_of(self.party, n)} for n in names
-            ]
+            probes = [self._order(name, until="food_days >= 1") for name in names]
             program = Program([self.trip.variant(self._overrides(probes, 1))])
             orders = {order.do: order for order in program.parties[self.index].orders}
             ruled_out = {n: why for n in names if (why := next(reasons_against(orders[n]), None))}
@@ -150,7 +151,7 @@ class Family:
         orders = []
         for choice, work in self.done(play):
             hours = {"hours": tidy(work.hours)} if choice.timed else {}
-            order = {"do": choice.do, **hours, **options_of(self.party, choice.do)}
+            order = self._order(choice.do, **hours)
             if work.who != self.trip.rules.activities[choice.do].who:
                 order["who"] = work.who
             if work.below < inf:
@@ -189,7 +190,7 @@ class Family:
     def _form(self) -> Scenario:
         """It has an order for each activity and crew. Those that a play leaves out get no hours."""
         orders = [
-            {"do": choice.do, "who": who, **options_of(self.party, choice.do)}
+            self._order(choice.do, who=who)
             | {"hours": f"play_hours_{n}_{who}", "until": f"food_days >= play_below_{n}"}
             for n, choice in enumerate(self.choices)
             for who in sorted(choice.who)

@@ -66,7 +66,8 @@ def routes_for(trip: Scenario, index: int) -> list[Route]:
     if len(chosen) < 2:
         return []
 
-    given = trip.tables["party"][index]["journey"]
+    written = trip.tables["party"][index]["journey"]
+    given = [stop if isinstance(stop, dict) else {"to": stop} for stop in written]
     room = np.max([[*map(len, vias)] for _, (_, vias) in chosen], axis=0)
     common = [set.intersection(*(_nodes(graph, p[n]) for p, _ in chosen)) for n in range(len(hops))]
     made: list[Route] = []

@@ -138,10 +138,10 @@ class _Judge:
         simulator.meter = self._meter
         found = simulator.measure(Precision(runs, None, runs, simulator.vocabulary))
         away: dict[int, float] = {}
-        for batch, own in simulator.batches.items():
+        for batch, positions in simulator.batches.items():
             route = batch.program.parties[self._party].route
             assert isinstance(route, Journey)
-            away |= zip(own, route.plan.hops("distance")[:, 0].tolist(), strict=True)
+            away |= zip(positions, route.plan.hops("distance")[:, 0].tolist(), strict=True)
         programs, seed, read = simulator.programs, simulator.seed, simulator.relied_on
         self.abouts += [describe(self._trip, programs, seed, self._command, self._files, read=read)]
         name, wants, rows = self._trip.trip.party[self._party].name, self._wants, list[Row]()

@@ -258,7 +258,7 @@ def _way(knobs: Knobs, end: _End, paired: Paired) -> str:
 
 
 def _row(knobs: Knobs, path: str, ways: Mapping[str, tuple[Any, Paired]]) -> dict[str, Any]:
-    row = {
+    row: dict[str, Any] = {
         "setting": path,
         "origin": knobs.trip.origin(path),
         "value": setting(knobs.settings[path]),

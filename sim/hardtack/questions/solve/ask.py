@@ -17,6 +17,7 @@ from hardtack.questions.shared.trials import Effort, Trials, as_list, days_neede
 from hardtack.questions.shared.wants import BROKEN, CLOSE, HOLDS, Wants, at_risk, guards, to_even
 from hardtack.questions.solve.view import SolveResult
 from hardtack.results import tables
+from hardtack.results.conditions import Condition
 from hardtack.results.endings import flattered
 from hardtack.results.estimate import Estimate
 from hardtack.results.pooling import wide_table
@@ -71,10 +72,7 @@ def solve(
         table=_table(span.key, shown, dict(enumerate(found)), wants, meets),
         fresh=_table(span.key, shown, fresh, wants, [meets[n] for n in fresh]),
         key=span.key,
-        wants=[
-            dict(text=str(c), party=party, metric=c.metric.name, sign=c.sign, bound=c.bound)
-            for c, party, _ in wants.each(found[nearest])
-        ],
+        wants=[_row(want, party) for want, party, _ in wants.each(found[nearest])],
         value=None if at is None else shown[at],
         nearest=shown[nearest],
         ranges=[[shown[block[0]], shown[block[-1]]] for block in blocks],
@@ -100,6 +98,11 @@ def _wants(trip: Scenario, want: str | Sequence[str], vocabulary: Vocabulary) ->
         if each.sign == "=" and len(vocabulary.parties) > 1 and not each.metric.party:
             raise place.wrong(text, f"Say which party, as in {vocabulary.parties[0]}.{each}.")
     return Wants(conditions)
+
+
+def _row(want: Condition, party: str) -> dict[str, Any]:
+    said = {"text": str(want), "party": party, "metric": want.metric.name}
+    return said | {"sign": want.sign, "bound": want.bound}
 
 
 def _table(
@@ -209,11 +212,11 @@ class _Search:
         (low, high), bound = self._only(found).interval, self.wants.conditions[0].bound
         return int(round(low - bound, 9) > 0) - int(round(high - bound, 9) < 0)
 
-    def jumps(self, fresh: Mapping[int, ByParty] | None = None) -> list[tuple[int, int]]:
-        """The neighbours that are clearly on either side of an exact figure, by default in the search."""
+    def jumps(self, found: Mapping[int, ByParty] | None = None) -> list[tuple[int, int]]:
+        """The neighbours that are clearly on either side of an exact figure."""
         if not (self.exact and self.span.numeric):
             return []
-        sides = {n: self._side(each) for n, each in (fresh or dict(enumerate(self.found))).items()}
+        sides = {n: self._side(each) for n, each in (found or dict(enumerate(self.found))).items()}
         return [(n, n + 1) for n in sides if sides[n] * sides.get(n + 1, 0) < 0]
 
     def _works(self, found: ByParty) -> bool:

@@ -156,11 +156,8 @@ class SolveData(Result):
         ]
 
     def _other_jumps(self) -> str:
-        said = [
-            f"between {setting(a)} and {setting(b)}"
-            for a, b in self.jumps
-            if [a, b] != self.bracket
-        ]
+        others = (map(setting, jump) for jump in self.jumps if jump != self.bracket)
+        said = [f"between {a} and {b}" for a, b in others]
         return f"Elsewhere, {self.jump} {listing(said)}." if said else ""
 
     def _at(self, value: Any, table: pd.DataFrame | None = None, interval: bool = True) -> str:
@@ -214,8 +211,8 @@ class SolveData(Result):
             if passed_over == self.lead:
                 return ""
             return (
-                f"{setting(passed_over)} passed on the dice of the search, but is not safe: on fresh "
-                f"dice, {self._at(passed_over, self.fresh)}."
+                f"{setting(passed_over)} passed on the dice of the search, but is not safe: on "
+                f"fresh dice, {self._at(passed_over, self.fresh)}."
             )
         found = f"On fresh dice, {self._at(self.value, self.fresh)}"
         if self.confirmed == "holds":
