@@ -127,6 +127,11 @@ def test_mistakes_are_found_on_loading(long_road, key, value, remedy):
     assert remedy in message
 
 
+@pytest.mark.parametrize("party", [4, True, "Ada"])
+def test_a_party_that_is_no_table_is_refused(party):
+    assert f"party is {show(party)}. It must be a list." in refusal(trip() | {"party": party})
+
+
 def test_a_members_names_are_offered_only_where_they_can_stand(long_road):
     assert "halved" not in refusal(long_road, {"party.eat": "halve"})
     assert 'Did you mean "halved"?' in refusal(long_road, {WHEN: "total(halve) > 0"})

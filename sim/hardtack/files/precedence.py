@@ -43,8 +43,8 @@ def changed_in(tables: Mapping[str, Any], signs: Collection[str] = ("=", "+=", "
 
 def taken_by(tables: Mapping[str, Any]) -> set[str]:
     """The yielding names that a file uses for things of its own."""
-    parties = tables.get("party", [])
-    given = {key for party in parties if isinstance(parties, list) for key, _ in _entries(party)}
+    parties = tables["party"] if isinstance(tables.get("party"), list) else []
+    given = {key for party in parties for key, _ in _entries(party)}
     # A script that sets one of these means the built-in one.
     taken = changed_in(tables, ["="]) - {"in_party", *given - {"members"}}
     for section, name, value in _declared(tables):
