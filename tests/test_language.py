@@ -389,6 +389,15 @@ def test_a_named_list_may_hold_ranges():
     assert run(scenario).runs["gathered"][0] == 1 + 2 + 3 + 6
 
 
+@pytest.mark.parametrize(
+    ("rows", "total"),
+    [(["8+"], 8 + 9), (["2 or less", "4 to 5"], 1 + 2 + 4 + 5), ({"1-2": 0, "3": 0}, 1 + 2 + 3)],
+)
+def test_in_reads_rows_as_a_table_does(rows, total):
+    script = "repeat 9 times:\n  if turn in v: rations += turn"
+    assert run(attempting(script, values={"v": rows})).runs["gathered"][0] == total
+
+
 @pytest.mark.parametrize("name", ["members", "half_rations"])
 def test_a_script_may_name_its_result_like_a_newer_built_in(name):
     scenario = attempting(f"{name} = 3\nrations += {name}")

@@ -55,6 +55,10 @@ def compare(left: Expr, sign: str, right: Expr | float) -> Expr:
     return COMPARISONS[sign](left, left.like(right))
 
 
+def between(value: Expr, low: float, high: float) -> Expr:
+    return compare(value, ">=", low) & compare(value, "<=", high)
+
+
 def calculate(code: Builder, sign: str, *args: Expr, where: str) -> Expr:
     """Arithmetic on one or two numbers. `where` starts the message if it fails in some run."""
     result = SIGNS[sign](*args)

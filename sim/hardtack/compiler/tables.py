@@ -1,6 +1,5 @@
 """Look-ups in the tables, bands and lists that packs and scenarios write."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -8,7 +7,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from hardtack.compiler.arithmetic import compare
+from hardtack.compiler.arithmetic import between
 from hardtack.compiler.terms import EPS, Missing, MisuseError, Term, Written, describe, distinct
 from hardtack.errors import near, show
 from hardtack.ir.grids import jointly
@@ -153,20 +152,15 @@ def contains(collection: Term, item: Term) -> Expr:
         return truths(lambda a, b: b in a, (collection.expr, lists), (item.expr, item.words))
     spans = [{span for entry in each if (span := _span(entry))} for each in lists]
     tests = [
-        collection.translated([(low, high) in each for each in spans], Kind.TRUTH)
-        & (
-            compare(item.number, "==", low)
-            if low == high
-            else compare(item.number, ">=", low) & compare(item.number, "<=", high)
-        )
-        for low, high in sorted(set().union(*spans))
+        collection.translated([span in each for each in spans], Kind.TRUTH)
+        & between(item.number, *span)
+        for span in sorted(set().union(*spans))
     ]
     return folded(Expr.__or__, tests, FALSE)
 
 
 def _span(entry: object) -> tuple[float, float] | None:
-    """The least and greatest number that an item of a list, such as 6 or "1-2", stands for."""
-    if isinstance(entry, float):
-        return entry, entry
-    ends = re.fullmatch(r"(\d+)[_\N{EN DASH}-](\d+)", str(entry))
-    return (float(ends[1]), float(ends[2])) if ends else None
+    """The least and greatest number that an item of a list, such as 6 or "5+", stands for."""
+    if isinstance(entry, str):
+        return rows.span(rows.label_of(entry))
+    return (entry, entry) if isinstance(entry, float) else None
