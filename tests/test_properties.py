@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import hardtack
 from hardtack.files.pack import built_in, built_in_names
-from hardtack.language.words import WATERS
 from helpers import run
 
 RUNS = 24
@@ -91,7 +90,7 @@ def scenarios(draw, pack, hazards):
         ),
         "values": draw(dangers) if hazards else {},
         "route": draw(
-            st.lists(table(ground, water=among(*WATERS), **stops), min_size=1, max_size=4)
+            st.lists(table(ground, water=among(*rules.waters), **stops), min_size=1, max_size=4)
         ),
         "party": draw(party),
     }

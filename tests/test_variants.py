@@ -204,14 +204,14 @@ def test_a_variant_holds_on_to_no_other_scenario():
 def test_a_sweeps_cells_can_be_had_by_index():
     axes = {"a": [1, 2], "b": ["x"], "c": [7, 8, 9]}
     cells, every = (
-        grid.cells(axes),
+        grid.Cells(axes),
         [dict(zip(axes, row, strict=True)) for row in product(*axes.values())],
     )
     assert list(cells) == [cells[n] for n in range(len(cells))] == every
     assert cells[-2] == every[-2] and cells[1::2] == every[1::2]
     with pytest.raises(IndexError):
         cells[6]
-    assert grid.cells(dict.fromkeys("abc", range(1000)))[123_456_789] == {
+    assert grid.Cells(dict.fromkeys("abc", range(1000)))[123_456_789] == {
         "a": 123,
         "b": 456,
         "c": 789,

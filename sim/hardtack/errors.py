@@ -4,13 +4,14 @@ import re
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from types import TracebackType
 from typing import Any, TypeVar
 
 E = TypeVar("E", bound=BaseException)
+T = TypeVar("T")
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -92,6 +93,13 @@ class Place:
     def wrong(self, value: object, remedy: str) -> ScenarioError:
         """An error that reads `file: key is value. remedy`."""
         return self.error(f"is {show(value)}. {remedy}")
+
+    def checked(self, check: Callable[[Any], T], value: object) -> T:
+        """What a check makes of the value here. Any ValueError that it raises gives the remedy."""
+        try:
+            return check(value)
+        except ValueError as remedy:
+            raise self.wrong(value, str(remedy)) from None
 
 
 def show(value: object) -> str:

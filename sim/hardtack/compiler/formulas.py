@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from hardtack import limits
 from hardtack.compiler import tables
-from hardtack.compiler.arithmetic import calculate, compare
+from hardtack.compiler.arithmetic import between, calculate, compare
 from hardtack.compiler.rolls import Roller
 from hardtack.compiler.symbols import Batch, Symbols
 from hardtack.compiler.terms import (
@@ -35,13 +35,14 @@ from hardtack.files.pack import BUILT_IN
 from hardtack.ir.builder import Builder, is_rolled
 from hardtack.ir.grids import fixed
 from hardtack.ir.statements import Fault, Reliance, Statement
-from hardtack.ir.values import FALSE, Expr, chosen, const, folded, lookup, search, select
+from hardtack.ir.values import FALSE, Expr, chosen, folded, lookup, search, select
 from hardtack.language.dice import Dice
 from hardtack.language.mentions import table_keys
 from hardtack.language.syntax import Node, bare_word, is_phrase, is_script, parse_formula
 from hardtack.language.terrains import everyday_names
 from hardtack.language.words import in_figures, word
 
+T = TypeVar("T")
 Reading: TypeAlias = Callable[[Node, Scope], Term]
 
 _OF_A_PARTY = ("terrain", "water", "road", "tags", "leg", "distance", "distance_left", "alive")
@@ -82,14 +83,16 @@ class Compiler:
 
         `read` compiles each formula, if `term` should not.
         """
-        options = self.present(entries)
-        terms, blocks = [], []
-        for entry in options:
-            with self.code.apart() as block:
-                terms.append(self._entry(entry, scope, words, read or self.term))
-            blocks.append(block)
+        build = partial(self._entry, scope=scope, words=words, read=read or self.term)
         with self.explaining(scope):
-            return self._choose(entries.expr, terms, blocks)
+            return self._choose(entries.expr, build, self.present(entries))
+
+    def named_value(self, node: Node, scope: Scope, suits: Callable[[object], bool]) -> Term | None:
+        """The value that a node names, as written, if every cell writes it in a way that suits."""
+        if node.kind != "name" or node.value in scope.names:
+            return None
+        suited = all(suits(cell.values.get(node.value)) for cell in self.batch.cells)
+        return self.batch.value(node.value) if suited else None
 
     def present(self, entries: Term) -> Sequence[Option]:
         """The entries that runs may read. A run that comes to a missing one fails."""
@@ -101,8 +104,13 @@ class Compiler:
         self.rely_on(e for e in options if isinstance(e, Written) and not isinstance(e.value, dict))
         return options
 
-    def _choose(self, position: Expr, terms: list[Term], blocks: list[list[Statement]]) -> Term:
-        """The term at each run's position. Each block runs only where its term is chosen."""
+    def _choose(self, position: Expr, build: Callable[[T], Term], choices: Sequence[T]) -> Term:
+        """The term of the choice at each run's position. Its statements run only in those runs."""
+        terms, blocks = [], []
+        for choice in choices:
+            with self.code.apart() as block:
+                terms.append(build(choice))
+            blocks.append(block)
         if len(terms) == 1 or all(term is FAILED for term in terms):
             self.code.add(blocks[0] if len(terms) == 1 else ())
             return terms[0]
@@ -124,14 +132,9 @@ class Compiler:
             return self.written(self.today(constant(entry), key, scope), scope, words, read)
         if not isinstance(entry.value, str):
             return constant(entry.value if isinstance(entry.value, int | float) else entry)
-        if words and (name := bare_word(entry.value)) and self.batch.value(name) is None:
-            known = not entry.in_table and (name in scope.names or name in self.known_names())
-            if not known:
-                self._word_sources[name] = entry
-                return constant(name)
-        if words and entry.in_table and self._is_phrase(entry.value, scope):
-            self._word_sources[word(entry.value)] = entry
-            return constant(word(entry.value))
+        if words and (name := self._as_word(entry.value, entry.in_table, scope)):
+            self._word_sources[name] = entry
+            return constant(name)
         inner = self.entered(entry, scope)
         with self.explaining(inner):
             if entry.in_table and is_script(entry.value):
@@ -150,14 +153,19 @@ class Compiler:
         known = self.vocabulary(name)
         return [*known, *(everyday_names(known) if name == "terrain" else ())]
 
-    def _is_phrase(self, text: str, scope: Scope) -> bool:
-        """Whether text such as "Rain (light)" or "Wind and snow" only looks like a formula."""
-        if not is_phrase(text) or bare_word(text):
-            return False
+    def _as_word(self, text: str, in_table: bool, scope: Scope) -> str | None:
+        """The word that some text is, unless it is a formula."""
+        if name := bare_word(text):
+            meant = not in_table and (name in scope.names or name in self.known_names())
+            return None if meant or name in self.batch.scenario.values else name
+        if not (in_table and is_phrase(text)):
+            return None
+        # Text such as "Rain (light)" or "Wind and snow" only looks like a formula.
         tree = parse_formula(text)
         known = {*scope.names, *self.known_names(), *self.symbols.functions, *self.symbols.prefixes}
         names = tree.mentions("name", "call")
-        return bool(names) and known.isdisjoint(names) and not tree.mentions("number", "entry")
+        unknown = names and known.isdisjoint(names) and not tree.mentions("number", "entry")
+        return word(text) if unknown else None
 
     def entered(self, entry: Written, scope: Scope) -> Scope:
         """The scope of a named formula or script, which must not lead back to itself."""
@@ -364,8 +372,7 @@ class Compiler:
             ]
             return folded(Expr.__or__, tests, FALSE)
         if collection.kind == "range":
-            low, high = collection.value
-            return compare(item.number, ">=", low) & compare(item.number, "<=", high)
+            return between(item.number, *collection.value)
         symbol = self.symbols.names.get(collection.value) if collection.kind == "name" else None
         if symbol and symbol.holds:
             return symbol.holds(item)
@@ -414,7 +421,8 @@ class Compiler:
         if FAILED in (position := self.term(key, scope.but(whole=False)), table):
             return FAILED
         if position.options is None:
-            table = self._for_today(table, scope)
+            if by := self._all_go_by(table):  # a number looks in today's table
+                table = self.written(self.today(table, by, scope), scope.but(whole=True))
         elif key.kind == "word" and self._all_go_by(table) == "terrain":
             # Two everyday names, such as town and village, may well be two things.
             names = everyday_names(self.vocabulary("terrain")).items()
@@ -439,12 +447,6 @@ class Compiler:
         ways = {self.goes_by(e) if isinstance(e, Written) else None for e in table.options or ()}
         return ways.pop() if len(ways) == 1 else None
 
-    def _for_today(self, table: Term, scope: Scope) -> Term:
-        """Of tables by season or terrain, today's."""
-        if by := self._all_go_by(table):
-            return self.written(self.today(table, by, scope), scope.but(whole=True))
-        return table
-
     def today(self, table: Term, by: str, scope: Scope) -> Term:
         """The entries, as written, for today's season or terrain."""
         return tables.look_up(table, self.term(Node("name", value=by), scope.but(names={})))
@@ -467,13 +469,8 @@ class Compiler:
             raise MisuseError("It looks something up in an empty list.")
         outside = compare(position, "<", 1) | compare(position, ">=", len(items) + 1)
         self.code.refuse(outside, f"{scope.where} Its list has positions 1 to {len(items)} only.")
-        terms, blocks = [], []
-        for item in items:
-            with self.code.apart() as block:
-                terms.append(self.term(item, scope))
-            blocks.append(block)
         edges = tuple(n - EPS for n in range(2, len(items) + 1))
-        return self._choose(search(edges, position), terms, blocks)
+        return self._choose(search(edges, position), partial(self.term, scope=scope), items)
 
 
 def _die_for(low: int, high: int) -> Dice:
@@ -535,7 +532,7 @@ def _check_target(roll: Node, target: Term) -> None:
 
 def _compared(sign: str, left: Term, right: Term) -> Expr:
     if FAILED in (left, right):
-        return const(False)
+        return FALSE
     if sign in ("==", "!=") and (left.options is not None or right.options is not None):
         same = tables.same_words(left, right)
         return same if sign == "==" else ~same

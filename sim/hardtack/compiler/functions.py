@@ -11,20 +11,10 @@ from hardtack.compiler.checks import check
 from hardtack.compiler.formulas import Compiler
 from hardtack.compiler.pools import Pools
 from hardtack.compiler.symbols import arguments
-from hardtack.compiler.terms import (
-    FAILED,
-    MisuseError,
-    Outcome,
-    Scope,
-    Term,
-    Written,
-    constant,
-)
+from hardtack.compiler.terms import FAILED, MisuseError, Outcome, Scope, Term, constant
 from hardtack.ir.values import ONE, ZERO, Expr, folded, number
 from hardtack.language.dice import FIELDS
 from hardtack.language.syntax import Node
-
-__all__ = ["arguments", "declare_functions"]
 
 _ROLL_OPTIONS = list(FIELDS)[2:]
 
@@ -119,13 +109,7 @@ def _chance_of(compiler: Compiler, node: Node, scope: Scope) -> Term:
         for part in node.parts:
             chance = compiler.code.either(chance > 0, partial(joint, chance, part), lambda: ZERO)
         return Term(flip(chance))
-    entries = (
-        node.kind == "name" and node.value not in scope.names and compiler.batch.value(node.value)
-    )
-    written = (
-        [each for each in entries.options or () if isinstance(each, Written)] if entries else []
-    )
-    if entries and all(isinstance(each.value, str) for each in written):
+    if entries := compiler.named_value(node, scope, lambda value: isinstance(value, str)):
         return compiler.written(entries, scope, read=partial(_chance_of, compiler))
     return Term(compiler.roller.average(lambda at: number(compiler.term(node, at).truth), scope))
 

@@ -14,9 +14,9 @@ import numpy as np
 from hardtack import limits
 from hardtack.compiler.arithmetic import floor
 from hardtack.compiler.formulas import Compiler
-from hardtack.compiler.rolls import MOST_AVERAGED
+from hardtack.compiler.rolls import limit_results
 from hardtack.compiler.symbols import arguments
-from hardtack.compiler.terms import MisuseError, Outcome, Pool, Scope, Term, Written
+from hardtack.compiler.terms import MisuseError, Outcome, Pool, Scope, Term
 from hardtack.ir.grids import fixed, grid
 from hardtack.ir.values import (
     ZERO,
@@ -47,10 +47,8 @@ class Pools:
 
     def is_pool(self, node: Node, scope: Scope) -> bool:
         if node.kind == "entry" and node.parts[0].kind == "name":
-            check = scope.names.get(node.parts[0].value)
-            return isinstance(check, Outcome) and isinstance(
-                check.fields.get(node.parts[1].value), Pool
-            )
+            check, part = scope.names.get(node.parts[0].value), node.parts[1].value
+            return isinstance(check, Outcome) and isinstance(check.fields.get(part), Pool)
         if node.kind == "call":
             return node.value in _MAKING and node.value not in self.compiler.symbols.functions
         return node.kind == "name" and isinstance(scope.names.get(node.value), Pool)
@@ -60,11 +58,7 @@ class Pools:
         name = call.value
         if name in _ALSO_OF_MEMBERS:
             first = call.parts[0] if call.parts else call
-            if (
-                name != "total"
-                and first.kind == "dice"
-                and first.value == Dice(max(first.value.count, 2), first.value.sides)
-            ):
+            if name != "total" and _is_plain_dice(first) and first.value.count > 1:
                 raise MisuseError(
                     f"{name}({first.value}) is ambiguous. For one of those dice, write "
                     f"{name}(pool({first.value})). For each member's total, write "
@@ -111,11 +105,11 @@ class Pools:
     def _pool(self, node: Node, scope: Scope) -> Pool:
         if _is_handful(node) and node.kind == "call":
             return self._made(node, scope)
-        if (entries := self._named_dice(node, scope)) is not None:
+        if entries := self.compiler.named_value(node, scope, _spells_dice):
             return self._of_named_dice(entries, scope.but(address=scope.at(node)))
         if node.kind == "dice":
             dice = node.value
-            if dice != Dice(dice.count, dice.sides):
+            if not _is_plain_dice(node):
                 raise MisuseError(f"A pool needs plain dice, not {dice}. Use keep() and reroll().")
             own = scope.but(address=scope.at(node))
             return self._rolled(const(dice.count), const(dice.sides), own)
@@ -125,14 +119,6 @@ class Pools:
                 "Make a pool for each size of die."
             )
         return pool
-
-    def _named_dice(self, node: Node, scope: Scope) -> Term | None:
-        """A named value as written, if it is only some dice, such as "5d6"."""
-        own = node.kind != "name" or node.value in scope.names
-        if own or not (entries := self.compiler.batch.value(node.value)):
-            return None
-        texts = (each.value if isinstance(each, Written) else 0 for each in entries.options or ())
-        return entries if all(map(_spells_dice, texts)) else None
 
     def _of_named_dice(self, entries: Term, scope: Scope) -> Pool:
         """Each cell of a sweep may give other dice."""
@@ -186,8 +172,7 @@ class Pools:
 
     def _every_way(self, size: int, faces: list[int], scope: Scope) -> dict[int, Expr]:
         """Inside chance() and average(), a pool is one roll with a result for each handful."""
-        if comb(size + len(faces) - 1, size) > MOST_AVERAGED:
-            raise MisuseError(f"It averages over more than {MOST_AVERAGED:,} results of the dice.")
+        limit_results(comb(size + len(faces) - 1, size))
         ways = [Counter(way) for way in combinations_with_replacement(faces, size)]
         weights = [factorial(size) // prod(map(factorial, way.values())) for way in ways]
         which = self.roller.face(Faces(np.arange(float(len(ways))), weights), scope)
@@ -238,7 +223,8 @@ class Pools:
                 return [node]
             return [] if node.kind == "call" else [p for part in node.parts for p in within(part)]
 
-        dice = (n for n in test.walk() if _is_handful(n) or self._named_dice(n, scope))
+        named = partial(self.compiler.named_value, scope=scope, suits=_spells_dice)
+        dice = (node for node in test.walk() if _is_handful(node) or named(node))
         return within(test) or [*dice][:1]
 
     def _for_one_die(
@@ -272,12 +258,15 @@ def _is_handful(node: Node) -> bool:
     return rolled or node.kind == "dice"
 
 
+def _is_plain_dice(node: Node) -> bool:
+    return node.kind == "dice" and node.value == Dice(node.value.count, node.value.sides)
+
+
 def _spells_dice(text: object) -> bool:
     if not isinstance(text, str) or bare_word(text):
         return False
     tree = parse_formula(text)
-    plain = tree.kind != "dice" or tree.value == Dice(tree.value.count, tree.value.sides)
-    return plain and _is_handful(tree)
+    return _is_plain_dice(tree) if tree.kind == "dice" else _is_handful(tree)
 
 
 def _adds_dice(test: Node, pool: Node) -> bool:

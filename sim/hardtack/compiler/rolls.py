@@ -35,7 +35,7 @@ from hardtack.ir.values import (
     op,
     total,
 )
-from hardtack.language.dice import FIELDS, LUCK, Dice, Faces, faces_of, numbered
+from hardtack.language.dice import FIELDS, LUCK, Dice, Faces, faces_of
 
 Watching: TypeAlias = Literal["nothing", "tests", "everything"]
 """What is told as it happens: exact odds watch tests, and a diary everything."""
@@ -95,8 +95,7 @@ class Roller:
         # Inside total() and the like each member has dice of their own: one digit of the counter.
         sides = len(faces.weights)
         rollers = 1 if scope.member is scope.supposing.member else len(self.members)
-        if sides**rollers > MOST_AVERAGED:
-            raise MisuseError(f"It averages over more than {MOST_AVERAGED:,} results of the dice.")
+        limit_results(sides**rollers)
         digits = np.arange(sides**rollers)[:, None] // sides ** np.arange(rollers) % sides
         counter = index_slot("face", len(digits), uniform=True, local=True, steady=True)
         weights = [prod(faces.weights[digit] for digit in row) for row in digits.tolist()]
@@ -121,7 +120,7 @@ class Roller:
             if not all(abs(x) < LUCK and abs(x - round(x)) <= EPS for x in known.values()):
                 raise MisuseError(_WHOLE)
             try:
-                dice = numbered({name: round(x) for name, x in known.items()})
+                dice = Dice(**{name: round(x) for name, x in known.items()})  # type: ignore[arg-type]
             except ValueError as error:
                 raise MisuseError(f"{error}.") from None
             return self.roll(dice, scope)
@@ -186,11 +185,11 @@ class Roller:
         if scope.told:
             likeliest = np.diff(cuts, prepend=0).max(axis=-1) / LUCK
             self.narrate("chance", scope.member, chance=lookup(np.asarray(likeliest), *axes))
-        drawn, position = self._luck(scope), [index(n) for n in range(len(names))]
+        drawn = self._luck(scope)
 
         def among(first: int, last: int) -> Expr:
             if first == last:
-                return position[first]
+                return index(first)
             middle = (first + last) // 2
             early = draw(Under, drawn, lookup(np.asarray(cuts[..., middle]), *axes))
             return self.code.either(
@@ -216,8 +215,7 @@ class Roller:
             for axis in own:
                 cells, ways = np.tensordot(weights[axis], cells, 1), ways * weights[axis].sum()
             return lookup(np.asarray(cells / ways), *others)
-        if prod(map(len, weights.values())) > MOST_AVERAGED:
-            raise MisuseError(f"It averages over more than {MOST_AVERAGED:,} results of the dice.")
+        limit_results(prod(map(len, weights.values())))
         ways = prod(float(each.sum()) for each in weights.values())
         bounds = (min(value.low, 0) * ways, max(value.high, 0) * ways)
         summed = self.code.variable("sum", ZERO, *bounds)
@@ -229,6 +227,11 @@ class Roller:
             body = [Loop((const(True),), (tuple(body),), slot=counter, cap=len(each))]
         self.code.add(body)
         return load(summed) / ways
+
+
+def limit_results(results: int) -> None:
+    if results > MOST_AVERAGED:
+        raise MisuseError(f"It averages over more than {MOST_AVERAGED:,} results of the dice.")
 
 
 @lru_cache(maxsize=256)

@@ -222,7 +222,8 @@ class Scripts:
         cap = int(min(max(times.high + EPS, 1), room))
         with code.loop("turn", cap, load(going)) as turn:
             inner = self._in_turn(outer, turn, room).but(names=dict(outer.names))
-            if "turn" not in compiler.known_names() and _is_turn(inner.names.get("turn")):
+            taken = not isinstance(inner.names.get("turn"), _Turn | None)
+            if not (taken or "turn" in compiler.known_names()):
                 inner.names["turn"] = _Turn(number(turn) + 1)
             heading = {"text": scope.text, "address": scope.address}
             if line.value == "while":
@@ -234,21 +235,16 @@ class Scripts:
                     more &= ~compiler.term(test, inner.but(**heading)).condition
                 code.store(going, more)
 
-    @property
-    def _scripts(self) -> Sequence[str]:
-        return list(self.compiler.batch.rules.scripts)
-
     def _do(self, line: Node, scope: Scope, outer: Scope) -> None:
         """A line that calls a script, or runs the row that it looks up."""
-        (node,), compiler = line.parts, self.compiler
+        (node,), compiler, scripts = line.parts, self.compiler, self.compiler.batch.rules.scripts
         if node.kind == "entry":
             table = compiler.term(node.parts[0], scope.but(whole=True))
             entries = compiler.entries(table, node.parts[1], scope)
             if node.parts[1].kind in ("dice", "digits") and node.parts[0].kind == "name":
                 compiler.roller.narrate("table", scope.member, {"name": node.parts[0].value})
             self._rows(entries, range(len(compiler.present(entries))), scope)
-        elif node.value in self._scripts:
-            called = compiler.batch.rules.scripts[node.value]
+        elif called := scripts.get(node.value):
             parts = zip(called.takes, arguments(node, *called.takes), strict=True)
             names: dict[str, Named] = {}
             for name, part in parts:
@@ -257,7 +253,7 @@ class Scripts:
             entry = Written(called.script, compiler.batch.pack.place("scripts", node.value))
             self.script(compiler.entered(entry, scope).but(names=names))
         elif node.value not in _NOTHING:
-            hint = f" {suggest(node.value, self._scripts)}" if self._scripts else ""
+            hint = f" {suggest(node.value, scripts)}" if scripts else ""
             if isinstance(compiler.batch.scenario.values.get(node.value), dict | list):
                 raise MisuseError(f"Say what is rolled on that table, as in {node.value}[1d6].")
             raise MisuseError(
@@ -310,11 +306,11 @@ class Scripts:
         self, name: str, test: Expr, versions: list[Named], bodies: list[list[Statement]]
     ) -> Named:
         """A name's value after an `if`, put together from both branches."""
-        if None in versions or versions[0] is versions[1]:
-            return None if None in versions else versions[0]
-        if (taken := fixed(test)) is not None:
-            return versions[not taken]
         one, other = versions
+        if one is None or other is None:
+            return None
+        if (taken := fixed(test)) is not None or one is other:
+            return one if taken else other
         if isinstance(one, Outcome) or isinstance(other, Outcome):
             if not (isinstance(one, Outcome) and isinstance(other, Outcome)) or (
                 one.fields.keys() != other.fields.keys()
@@ -327,8 +323,7 @@ class Scripts:
                 merged.fields[key] = both
                 merged.reliances[key] = [*one.reliances.get(key, ()), *other.reliances.get(key, ())]
             return merged
-        terms = [v.term if isinstance(v, Variable) else v for v in versions if v]
-        exprs, options = alike([term for term in terms if isinstance(term, Term)])
+        exprs, options = alike([v.term if isinstance(v, Variable) else v for v in (one, other)])
         if not any(bodies):
             return self.kept(name, Term(select(test, *exprs), options))
         slot = local(name, exprs[0].kind, exprs)
@@ -354,7 +349,3 @@ def _is_remark(text: str) -> bool:
 
 class _Turn(Term):
     """The count that a `repeat` gives as `turn`, which a `repeat` inside it may hide."""
-
-
-def _is_turn(named: Named) -> bool:
-    return named is None or isinstance(named, _Turn)

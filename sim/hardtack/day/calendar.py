@@ -8,8 +8,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 from numpy import ndarray
 
-from hardtack.compiler.functions import arguments
-from hardtack.compiler.symbols import Symbol
+from hardtack.compiler.symbols import Symbol, arguments
 from hardtack.compiler.terms import FAILED, MisuseError, Scope, Term, listed
 from hardtack.day.rulebook import PartyRulebook, Rulebook
 from hardtack.files.fields import calendar_date

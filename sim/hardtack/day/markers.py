@@ -5,8 +5,7 @@ from functools import partial
 from math import inf
 
 from hardtack.compiler.arithmetic import in_range
-from hardtack.compiler.functions import arguments
-from hardtack.compiler.symbols import Symbol
+from hardtack.compiler.symbols import Symbol, arguments
 from hardtack.compiler.terms import MisuseError, Scope, Term, Variable, Written, constant
 from hardtack.day.rulebook import PartyRulebook, Rulebook, as_number, as_term
 from hardtack.errors import suggest

@@ -11,8 +11,7 @@ from typing import cast
 import numpy as np
 
 from hardtack.compiler.arithmetic import storable
-from hardtack.compiler.functions import arguments
-from hardtack.compiler.symbols import Symbol
+from hardtack.compiler.symbols import Symbol, arguments
 from hardtack.compiler.terms import (
     EPS,
     MisuseError,

@@ -8,7 +8,7 @@ from typing import Any
 from hardtack.errors import ScenarioError, show
 from hardtack.files.draft import Draft
 from hardtack.files.pack import BUILT_IN, leaves
-from hardtack.language.mentions import mentions
+from hardtack.language.mentions import leading_from, mentions
 
 _MOST_BLAMED = 3
 
@@ -31,7 +31,7 @@ def _causes(cells: Sequence[Draft], key: str, line: str | None) -> str:
     # The march is the one rule made of others: its factors, over the day's hours.
     starts = ("march.", "day.hours.") if key == "march" else f"{key}."
     texts = [text for path, text in leaves(pack.tables) if f"{path}.".startswith(starts)]
-    names = pack.leading_from(mentions(line or texts))
+    names = leading_from(mentions(line or texts), pack.named)
     found: dict[Any, dict[str, None]] = {}
     for cell in cells:
         for name in sorted(names & cell.values.keys()):

@@ -13,14 +13,7 @@ from hardtack.errors import Place, ScenarioError, near, suggest
 from hardtack.files import grid, paths
 from hardtack.files.hints import belongs
 from hardtack.files.labels import without_labels
-from hardtack.files.pack import (
-    Layer,
-    Pack,
-    built_in_name,
-    find_pack,
-    merged,
-    pack_path,
-)
+from hardtack.files.pack import Layer, Pack, built_in_name, find_pack, merged, pack_path
 from hardtack.files.pack_schema import Rules
 from hardtack.files.scenario_schema import Trip
 from hardtack.files.sharing import revised, shared
@@ -105,6 +98,7 @@ class Draft:
     rules: Rules
     values: dict[str, Any]
     """Every named value and formula."""
+    _under: dict[str, Any]
     _respelled: Spelling
     _own: dict[str, Any]
     _sections: dict[str, Any]
@@ -120,7 +114,6 @@ class Draft:
         """The pack that it names."""
         self.map_files: dict[str, bytes] = {}
         """What its map's file held when it was read. `files.land` fills it."""
-        self._under = self.paths_under(self.base)
         self._settle(self._applied(), None)
 
     def variant(self, overrides: Mapping[str, Any]) -> Self:
@@ -132,15 +125,12 @@ class Draft:
         new = object.__new__(type(self))
         new.source, new.overrides = self.source, paths.then(self.overrides, more)
         new.base = self.source.pack(more["rules"]) if "rules" in more else self.base
-        tables = None
-        new._respelled = self._respelled
+        new._respelled, new._under, tables = self._respelled, self._under, None
         if new.base is self.base and len(new.overrides) == len(self.overrides) + len(more):
             with suppress(ScenarioError):
                 tables = self._with(self.tables, more, self.file)
-        if tables and tables.get("under") is self.tables.get("under"):
-            new._under = self._under
-        else:  # The new paths undo or come before old ones, or have a mistake: start from the file.
-            new._under = new.paths_under(new.base)
+        if not tables or tables.get("under") is not self.tables.get("under"):
+            # The new paths undo or come before old ones, or have a mistake: start from the file.
             tables = new._applied()
         remapped = self.trip.map and any(
             paths.begins("map.file", path) for path, _ in paths.spelled_out(more)
@@ -150,7 +140,9 @@ class Draft:
         return new
 
     def _applied(self) -> dict[str, Any]:
-        under = paths.applied({}, _speeds_in(self._under), self._under_file, {})
+        self._under = self.paths_under(self.base)
+        speeds = {path: v for path, v in self._under.items() if paths.begins(path, "values.speed")}
+        under = paths.applied({}, speeds, self._under_file, {})
         self._respelled = Spelling([self.base.tables, self.source.tables, under])
         tables = completed(self._respelled(self.source.tables), self.base.tables)
         tables = self._with(tables, self._under, self._under_file)
@@ -172,9 +164,8 @@ class Draft:
         if like and shared(self._sections, like._sections) is like._sections:
             self.pack, self._sections = like.pack, like._sections
         else:
-            self.pack = self.source.topped(
-                self.base, self._sections, like.pack if like else self.base
-            )
+            similar = like.pack if like else self.base
+            self.pack = self.source.topped(self.base, self._sections, similar)
         self.rules = self.pack.rules
         self.values = self._values(like)
 
@@ -279,10 +270,6 @@ class Draft:
         for path in [path for path in found if path == "rules" or paths.begins(path, "under")]:
             raise Place(self.file, f"under.{pack.name}.{path}").error("cannot be set there.")
         return found
-
-
-def _speeds_in(settings: dict[str, Any]) -> dict[str, Any]:
-    return {path: each for path, each in settings.items() if paths.begins(path, "values.speed")}
 
 
 def _key_paths(given: object, place: Place) -> dict[str, Any]:

@@ -6,13 +6,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    PlainValidator,
-    WithJsonSchema,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, WithJsonSchema
 
 from hardtack import limits
 from hardtack.errors import Place, show, suggest
@@ -76,7 +70,7 @@ def key(value: object) -> str:
     return word(name(value))
 
 
-def split_path(path: str) -> list[str]:
+def split(path: str) -> list[str]:
     """The keys of a key path, as typed."""
     return [label(part.strip("\"'")) for part in re.findall(r'"[^"]*"|[^.]+', path)]
 
@@ -84,7 +78,14 @@ def split_path(path: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def key_words(path: str) -> tuple[str, ...]:
     """The keys of a key path, each in its one spelling."""
-    return tuple(map(word, split_path(path)))
+    return tuple(map(word, split(path)))
+
+
+def within(table: Any, keys: Iterable[str]) -> Any:
+    """What some keys lead to in nested tables, or None."""
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
 
 
 def keyed(value: object) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from datetime import date, timedelta
-from itertools import islice, product
+from itertools import islice
 from pathlib import PurePath
 from typing import Any, overload
 
@@ -77,16 +77,13 @@ def axes(vary: Mapping[str, Any], file: str, under: str = "") -> dict[str, list[
 
 
 class Cells(Sequence[dict[str, Any]]):
-    """The settings of each cell of a sweep, made when they are asked for."""
+    """Every combination of values, with the last key changing fastest, made when asked for."""
 
     def __init__(self, grid: Mapping[str, list[Any]]) -> None:
         self.grid = grid
 
     def __len__(self) -> int:
         return math.prod(map(len, self.grid.values()))
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return (dict(zip(self.grid, row, strict=True)) for row in product(*self.grid.values()))
 
     @overload
     def __getitem__(self, index: int) -> dict[str, Any]: ...
@@ -103,19 +100,11 @@ class Cells(Sequence[dict[str, Any]]):
         return cell
 
 
-def cells(grid: Mapping[str, list[Any]]) -> Cells:
-    """Every combination of values, with the last key changing fastest."""
-    return Cells(grid)
-
-
 def _axes(vary: Mapping[str, Any], top: Place, prefix: str) -> Iterator[tuple[str, list[Any]]]:
     for key, given in vary.items():
         path = tidy(f"{prefix}{key}")
-        if (
-            isinstance(given, Mapping)
-            and given
-            and not {"from", "to"} & {word(str(k)) for k in given}
-        ):
+        keys = {word(str(each)) for each in given} if isinstance(given, Mapping) else set()
+        if keys and keys.isdisjoint({"from", "to"}):
             yield from _axes(given, top, f"{path}.")
         else:
             yield path, _values(given, top / path)
@@ -171,12 +160,7 @@ def _is_date(value: object) -> bool:
 
 def _dates(given: dict[str, Any], place: Place) -> list[Any]:
     """A range of dates, whose step is in days."""
-    ends = {}
-    for key in given.keys() & {"from", "to"}:
-        try:
-            ends[key] = calendar_date(given[key])
-        except ValueError as error:
-            raise (place / key).wrong(given[key], str(error)) from None
+    ends = {k: (place / k).checked(calendar_date, given[k]) for k in ("from", "to") if k in given}
     if ends.get("to", date.max) < ends["from"]:
         raise place.error("ends before it begins. Give the earlier date first.")
     days = _range(given | {key: (end - ends["from"]).days for key, end in ends.items()}, place)
@@ -185,18 +169,15 @@ def _dates(given: dict[str, Any], place: Place) -> list[Any]:
     return [ends["from"] + timedelta(day) for day in days]
 
 
-def _range(given: Mapping[str, Any], place: Place) -> list[Any]:
-    given = spelled(plain(given, place), place)
+def _range(table: Mapping[str, Any], place: Place) -> list[Any]:
+    given = spelled(plain(table, place), place)
     if _is_date(given.get("from")):
-        return _dates(dict(given), place)
+        return _dates(given, place)
     bounds = {"step": 1.0}
     for key, value in given.items():
         if key not in _RANGE:
             raise unknown_key(place / key, value, _RANGE)
-        try:
-            bounds[key] = number(value)
-        except ValueError as error:
-            raise (place / key).wrong(value, str(error)) from None
+        bounds[key] = (place / key).checked(number, value)
     if len(bounds) < len(_RANGE):
         raise place.error("needs both `from` and `to`.")
     first, last, step = (bounds[key] for key in _RANGE)

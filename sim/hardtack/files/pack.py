@@ -3,7 +3,7 @@
 import os.path
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -94,16 +94,20 @@ class Pack:
         rules = {
             key: part for key, part in self.tables.items() if key not in ("values", "formulas")
         }
-        return self.leading_from(mentions(without_labels(rules)))
-
-    def leading_from(self, names: Collection[str]) -> set[str]:
-        return leading_from(names, self.named)
+        return leading_from(mentions(without_labels(rules)), self.named)
 
     @cached_property
     def gear(self) -> list[str]:
         """The gear that its rules ask about."""
         texts = "\n".join(str(text) for _, text in leaves(self.tables))
         return sorted(set(re.findall(r"'(\w+)' (?:not )?in gear", texts)))
+
+    @cached_property
+    def choices(self) -> list[str]:
+        """The names of the values that orders' options choose from."""
+        activities = self.rules.activities.values()
+        among = (option.among for activity in activities for option in activity.options.values())
+        return [name for name in among if isinstance(name, str)]
 
     @property
     def credits(self) -> list[str]:
@@ -216,11 +220,6 @@ def built_in_name(typed: str) -> str | None:
     return next((name for name in (*built_in_names(), *PARTS) if word(name) == word(typed)), None)
 
 
-def find_pack(typed: str, folder: Path, asked_at: Place) -> Pack:
-    """A built-in pack by name, or a pack file by its path from `folder`."""
-    return _find(typed, folder, asked_at, ())
-
-
 def pack_path(typed: str, folder: Path, asked_at: Place) -> Path:
     """The path that a file names. Merely looking at a network share would log in to it."""
     path = typed.strip().replace("\\", "/")
@@ -236,7 +235,8 @@ def built_in(name: str) -> Pack:
     return _read(FOLDER / f"{name}.toml", BUILT_IN + name, ())
 
 
-def _find(typed: str, folder: Path, asked_at: Place, chain: tuple[Path, ...]) -> Pack:
+def find_pack(typed: str, folder: Path, asked_at: Place, chain: tuple[Path, ...] = ()) -> Pack:
+    """A built-in pack by name, or a pack file by its path. `chain` is the files that extend it."""
     if name := built_in_name(typed):
         return built_in(name)
     path = pack_path(typed, folder, asked_at)
@@ -286,7 +286,7 @@ def _read(path: Path, shown: str, chain: tuple[Path, ...]) -> Pack:
     bases = [] if own.built_in and path.stem == COMMON else [COMMON, *heading.extends]
     pack = Pack(path.stem, heading.title or path.stem)
     for base in dict.fromkeys(bases):
-        found = _find(base, path.parent, place / "extends", (*chain, path.resolve()))
+        found = find_pack(base, path.parent, place / "extends", (*chain, path.resolve()))
         for layer in found.layers:
             pack = pack if layer in pack.layers else pack.topped(layer)
     pack = pack if ships else pack.giving_way_to(tables)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainValidator
-from pydantic_core import core_schema
 
 from hardtack import limits
 from hardtack.files.fields import (
@@ -38,19 +37,6 @@ ORIGINS = {
     "ours": "made up by the pack's authors",
     "yours": "set by your own file",
 }
-
-
-class OneOf:
-    """Marks a value as one of a few words, in any spelling."""
-
-    def __init__(self, *words: str) -> None:
-        self.words = words
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
-        return core_schema.no_info_before_validator_function(one_of(self.words), handler(source))
-
-    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
-        return {"enum": list(self.words)}
 
 
 def short_for(key: str) -> Callable[[object], object]:
@@ -249,9 +235,11 @@ class Option(Model):
     """The words that it may be besides the default: a list, or the name of a table or list."""
 
 
-Who = Annotated[str, OneOf("best", "all")]
-RolledBy = Annotated[str, OneOf("each", "best")]
-Timing = Annotated[str, OneOf("morning", "day", "overtime")]
+Who = Annotated[Literal["best", "all"], BeforeValidator(one_of(["best", "all"]))]
+RolledBy = Annotated[Literal["each", "best"], BeforeValidator(one_of(["each", "best"]))]
+Timing = Annotated[
+    Literal["morning", "day", "overtime"], BeforeValidator(one_of(["morning", "day", "overtime"]))
+]
 
 
 class Activity(Model):

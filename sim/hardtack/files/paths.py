@@ -8,7 +8,7 @@ from typing import Any
 from hardtack import limits
 from hardtack.errors import Place, near, suggest
 from hardtack.files import fields
-from hardtack.files.fields import key_words
+from hardtack.files.fields import key_words, split
 from hardtack.files.pack import merged
 from hardtack.language.words import label, word
 
@@ -22,9 +22,6 @@ _RIVALS = {"season": "start", "start": "season"}
 
 _REQUIRED = {"orders": "do", "route": "terrain", "members": "name", "journey": "to"}
 """The key that tells one whole item from a table of paths into the list."""
-
-
-split = fields.split_path
 
 
 @lru_cache(maxsize=4096)
@@ -59,14 +56,16 @@ def copied(value: Any) -> Any:
     return [copied(item) for item in value] if isinstance(value, list) else value
 
 
-def _with_lists(table: dict[str, Any]) -> dict[str, Any]:
+def _with_lists(table: Any) -> Any:
+    if not isinstance(table, dict):
+        return table
     result = dict(table)
     for key in LISTS:
         items = [table[key]] if isinstance(table.get(key), dict) else table.get(key)
         if key == "journey" and isinstance(stops := fields.listed(items), list):
             items = [{"to": stop} if isinstance(stop, str) else stop for stop in stops]
         if isinstance(items, list):
-            result[key] = [_with_lists(item) if isinstance(item, dict) else item for item in items]
+            result[key] = [_with_lists(item) for item in items]
     return result
 
 
@@ -197,14 +196,10 @@ def _assign(tables: dict[str, Any], place: Place, value: Any, defaults: dict[str
     node, key = locate(tables, place, copying=True)
     value = copied(value) if parts[0] in _HOLDING_PATHS else fields.spelled(value, place)
     if parts[0] in LISTS:
-        value = _with_lists({key: value})[key] if key in LISTS else _as_item(value)
+        value = _with_lists({key: value})[key] if key in LISTS else _with_lists(value)
     if parts[-2:-1] == ("skills",) and isinstance(node, dict):
         value = merged(node, {key: value})[key]
     node[key] = value
-
-
-def _as_item(value: Any) -> Any:
-    return _with_lists(value) if isinstance(value, dict) else value
 
 
 def applied(
@@ -223,9 +218,9 @@ def applied(
 
 
 def _copy_lists(tables: dict[str, Any], parts: tuple[str, ...], defaults: Any) -> None:
-    for depth, part in enumerate(parts[:-1], 1):
-        defaults = defaults.get(part) if isinstance(defaults, dict) else None
-        if isinstance(defaults, list):
+    """Copies a list of the pack's values into the tables, if a path leads inside one."""
+    for depth in range(1, len(parts)):
+        if isinstance(items := fields.within(defaults, parts[:depth]), list):
             node, key = locate(tables, Place("", ".".join(["values", *parts[:depth]])), True)
             if isinstance(node, dict):
-                node.setdefault(key, copied(defaults))
+                node.setdefault(key, copied(items))

@@ -19,7 +19,7 @@ from hardtack.files.pack_schema import Option, Rules
 from hardtack.files.scenario_schema import Member, Order, Party
 from hardtack.files.strays import refuse_strays
 from hardtack.files.terrains import TERRAINS
-from hardtack.files.values import ValueReview, form
+from hardtack.files.values import GEAR_LB, ValueReview, form
 from hardtack.language.syntax import bare_word
 from hardtack.language.words import number, whole, word
 
@@ -42,11 +42,10 @@ class Review(Notes):
             raise self.place("values", TERRAINS).error("must be a table of speeds by terrain.")
         self.terrains = self.same("terrains", list(scenario.values[TERRAINS]))
         self.afresh_unless(scenario.pack, self.terrains, trip.under, trip.caches)
-        among = self.part("among", self._among)
-        self._choices = self.same("choices", [scenario.values.get(name) for name in among])
+        self._choices = self.same("choices", [*map(scenario.values.get, scenario.pack.choices)])
         if len(trip.party) > 1:
             self._unique(("party",), [party.name for party in trip.party])
-        self.part("route", lambda: self._route(trip.route, ("route",)), on=(trip.route,))
+        self.part("route", partial(self._route, ("route",)), trip.route)
         if trip.ways or trip.map or trip.places:
             self.part("land", self._land, on=(trip.route, trip.ways, trip.map, trip.places))
         for at, party in enumerate(trip.party):
@@ -74,12 +73,6 @@ class Review(Notes):
         for party in trip.party if trip.deadline is not None else ():
             if trip.last_day(party) < 1:
                 raise self.place("deadline").error(f"comes before {party.name} sets out.")
-
-    def _among(self) -> list[str]:
-        """The names of the values that orders' options choose from."""
-        activities = self.rules.activities.values()
-        among = (option.among for activity in activities for option in activity.options.values())
-        return [name for name in among if isinstance(name, str)]
 
     def _strays(self, has_code: bool) -> None:
         refuse_strays(self.scenario.base, self.scenario.pack, self.mentioned, last=not has_code)
@@ -135,11 +128,11 @@ class Review(Notes):
 
     def _land(self) -> None:
         check_ground(self.scenario)
-        self._route(self.trip.ways, ("ways",))
+        self._route(("ways",), self.trip.ways)
         for name, place in self.trip.places.items():
             self._site(place, ("places", name))
 
-    def _route(self, route: Sequence[Stretch] | None, keys: Keys) -> None:
+    def _route(self, keys: Keys, route: Sequence[Stretch] | None) -> None:
         for position, leg in enumerate(route or ()):
             if leg.terrain not in self.terrains:
                 hint = suggest(leg.terrain, self.terrains, in_full=True)
@@ -179,27 +172,18 @@ class Review(Notes):
             raise self.place("route").error(
                 "is missing. Add [[route]] with a terrain and distance, or [[ways]], or a [map]."
             )
-        if party.route:
-            self.part(
-                "route", lambda: self._route(party.route, (*keys, "route")), on=(party.route,)
-            )
+        self.part("route", partial(self._route, (*keys, "route")), party.route)
         self.part("people", lambda: self._people(party, keys), on=(party.members,))
-        waged = any("wage" in (member.model_extra or {}) for member in party.members)
-        if waged and self._pays_wages and "coins" not in (party.model_extra or {}):
-            self.note(f"{party.name} pays no wages: give it coins under [party].")
-        priced = any(site.prices for _, site in sites_of(self.trip, position))
-        if priced and "coins" not in (party.model_extra or {}):
-            self.note(f"{party.name} pays no prices: give it coins under [party].")
+        if "coins" not in (party.model_extra or {}):
+            if any("wage" in (m.model_extra or {}) for m in party.members) and self._pays_wages:
+                self.note(f"{party.name} pays no wages: give it coins under [party].")
+            if any(site.prices for _, site in sites_of(self.trip, position)):
+                self.note(f"{party.name} pays no prices: give it coins under [party].")
         self._unique((*keys, "orders"), [order.name for order in party.orders if order.name])
         for key, value in (party.model_extra or {}).items():
             self.part((key,), self._party_key, position, key, value)
-        self.part(
-            "gear",
-            self._gear,
-            party.gear,
-            self.scenario.values.get("gear_lb"),
-            on=(self.own_mentions,),
-        )
+        weights = self.scenario.values.get(GEAR_LB)
+        self.part("gear", self._gear, party.gear, weights, on=(self.own_mentions,))
         self.part("members", lambda: self._members(party, keys), on=(party.members,))
         on = (party.orders, party.members, self._choices)
         self.part("orders", lambda: self._orders(party, keys), on=on)

@@ -9,10 +9,7 @@ from typing import Any, Self
 from hardtack.errors import Place, suggest
 from hardtack.files import grid, together
 from hardtack.files.draft import Draft
-from hardtack.files.pack import (
-    built_in_name,
-    built_in_names,
-)
+from hardtack.files.pack import built_in_name, built_in_names
 from hardtack.files.review import Review
 from hardtack.language.words import word
 

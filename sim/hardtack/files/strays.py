@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from hardtack.errors import Place, near, nearly
+from hardtack.files.fields import within
 from hardtack.files.pack_schema import ORIGINS, Rules
 from hardtack.language.mentions import table_keys
 
@@ -59,8 +60,6 @@ def _additions(base: Layered, pack: Layered) -> Iterator[tuple[tuple[str, ...], 
     for section in _NAMED:
         old = base.named if section in ("values", "formulas") else base.tables.get(section, {})
         for path, value in table_keys(pack.tables.get(section, {})):
-            siblings = old if len(path) == 1 or section in _WITH_FREE_KEYS else None
-            for key in path[:-1]:
-                siblings = siblings.get(key) if isinstance(siblings, dict) else None
+            siblings = (len(path) == 1 or section in _WITH_FREE_KEYS) and within(old, path[:-1])
             if isinstance(siblings, dict) and path[-1] not in siblings:
                 yield (section, *path), value, list(siblings)

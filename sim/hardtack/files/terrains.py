@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from hardtack.files.fields import key_words
+from hardtack.files.fields import key_words, within
 from hardtack.language.terrains import everyday_names
 from hardtack.language.words import word
 
@@ -49,10 +49,8 @@ class Spelling:
             return key
         if path[:1] == ("party",) and path[-2:-1] == ("skills",):
             return meant
-        for table in self._values if path[:1] == ("values",) and path[1:] else ():
-            for name in path[1:]:
-                table = table.get(name) if isinstance(table, dict) else None
-            if isinstance(table, dict) and table:
+        for values in self._values if path[:1] == ("values",) and path[1:] else ():
+            if isinstance(table := within(values, path[1:]), dict) and table:
                 meanings = {self._names.get(each, each): each for each in table}
                 if key not in table and meanings.keys() - {"otherwise"} <= self._terrains:
                     return meanings.get(meant, meant)

@@ -37,10 +37,7 @@ def spread(draft: Draft, overrides: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _moved(draft: Draft, path: str, sign: str, given: Any) -> dict[str, Any]:
-    try:
-        by = number(given)
-    except ValueError as error:
-        raise draft.place_of(path + sign).wrong(given, str(error)) from None
+    by = draft.place_of(path + sign).checked(number, given)
     tables = {"values": draft.values} if paths.begins(path, "values") else draft.trip.model_dump()
     moved: dict[str, Any] = {}
     for each, old in paths.flattened(tables):

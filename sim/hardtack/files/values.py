@@ -9,7 +9,7 @@ from hardtack.files.land import map_of, stretches_of
 from hardtack.files.notes import Notes
 from hardtack.files.pack import built_in, built_in_names
 from hardtack.files.terrains import TERRAINS
-from hardtack.language.mentions import mentions, table_keys
+from hardtack.language.mentions import leading_from, mentions, table_keys
 from hardtack.language.rows import is_rows
 from hardtack.language.syntax import bare_word
 from hardtack.language.terrains import akin_to, everyday_names
@@ -65,7 +65,7 @@ class ValueReview:
         if name in self.known:
             self._override((name,), value, self.known[name])
             used = self.has_code or name in pack.in_use or name == GEAR_LB
-            if not used and name not in self.scenario.base.leading_from(review.own_mentions):
+            if not (used or name in leading_from(review.own_mentions, self.scenario.base.named)):
                 review.note(f'No rule in {pack.name} uses the value "{name}", so it has no effect.')
         elif not self.has_code:
             by_itself = 0 if isinstance(value, float) else mentions(value)[name]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from math import isclose
 from typing import Any
 
-from hardtack.files.fields import key_words
+from hardtack.files.fields import key_words, within
 from hardtack.files.labels import without_labels
 
 
@@ -16,16 +16,14 @@ def completed(given: dict[str, Any], rules: dict[str, Any], path: tuple[str, ...
     """
     changed: dict[str, Any] = {}
     for key, value in given.items():
-        if isinstance(value, dict) and (keys := (*path, *key_words(key)))[:1] == ("values",):
-            old: Any = rules
-            for each in keys:
-                old = old.get(each) if isinstance(old, dict) else None
-            if isinstance(old, dict):
-                new = completed(value, rules, keys)
-                own = {".".join(key_words(name)): weight for name, weight in value.items()}
-                if keys[1:] and _is_whole(own, old) and _is_picked(keys[1], rules):
-                    new = value | {name: 0 for name in old if name not in own}
-                changed |= {} if new is value else {key: new}
+        if not isinstance(value, dict) or (keys := (*path, *key_words(key)))[:1] != ("values",):
+            continue
+        if isinstance(old := within(rules, keys), dict):
+            new = completed(value, rules, keys)
+            own = {".".join(key_words(name)): weight for name, weight in value.items()}
+            if keys[1:] and _is_whole(own, old) and _is_picked(keys[1], rules):
+                new = value | {name: 0 for name in old if name not in own}
+            changed |= {} if new is value else {key: new}
     return given | changed if changed else given
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy import ndarray
@@ -82,17 +82,11 @@ class Dice:
 
 def decoded(code: int) -> Dice:
     """Dice from a number with a digit for each of FIELDS: 0 if not given, or else it plus 2."""
-    given: dict[str, int] = {}
+    given: dict[str, Any] = {}
     for name, base in FIELDS.items():
         code, digit = divmod(code, base)
         given |= {name: digit - 2} if digit else {}
-    return numbered(given)
-
-
-def numbered(given: dict[str, int]) -> Dice:
-    """Dice from some of FIELDS."""
-    kept = given.get("highest"), given.get("lowest"), given.get("at_least")
-    return Dice(given["count"], given["sides"], *kept, given.get("explode", 0))
+    return Dice(**given)
 
 
 @dataclass(eq=False)

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from hardtack import limits
 from hardtack.language.notation import (
@@ -88,21 +88,16 @@ def parse_formula(text: str) -> Node:
     source = " ".join(_prepared(text, limits.FORMULA_LENGTH).split())
     if not source:
         raise ValueError("It is empty. Write a formula or leave the key out.")
-    tree = _python_tree(source, "eval")
-    assert isinstance(tree, ast.Expression)
-    if isinstance(tree.body, ast.Tuple):
+    if isinstance(tree := _python_tree(source, "eval"), ast.Tuple):
         raise ValueError("A comma here is ambiguous. Write decimals with a point, as in 1.5.")
-    return _Reader().formula(tree.body)
+    return _Reader().formula(tree)
 
 
 @lru_cache(maxsize=1024)
 def parse_script(text: str) -> Node:
     """The tree of a script: a block of lines. Raises ValueError with the remedy."""
     source = textwrap.dedent(_prepared(text, limits.SCRIPT_LENGTH).expandtabs(4))
-    source = _REPEAT.sub(_as_while, source)
-    tree = _python_tree(source, "exec")
-    assert isinstance(tree, ast.Module)
-    return _Reader().block(tree.body)
+    return _Reader().block(_python_tree(_REPEAT.sub(_as_while, source), "exec"))
 
 
 def bare_word(text: str) -> str | None:
@@ -154,8 +149,8 @@ def _rewrite(token: re.Match[str]) -> str:
     if token["half"]:
         die = "1d" + token["half"].partition("d")[2]
         raise ValueError(f"Half a die is ambiguous. Write ceil({die} / 2) or floor({die} / 2).")
-    if token["digits"]:
-        return f"_digits({token['digits']!r})"
+    if name := token["digits"]:
+        return f"_digits({name!r}, {_TOKENS.sub(_rewrite, DIGIT_DICE[name])})"
     if not token["dice"]:
         return token["kept"] or ""
     roll, times = multiplied(token["dice"])
@@ -171,10 +166,11 @@ def _as_while(line: re.Match[str]) -> str:
     return f"{indent}while _{how or 'while'}(({times}), {test or 1}):"
 
 
-def _python_tree(source: str, mode: str) -> ast.AST:
+def _python_tree(source: str, mode: Literal["eval", "exec"]) -> Any:
+    """The expression of a formula, or the statements of a script."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source, mode=mode)
+            return ast.parse(source, mode=mode).body  # type: ignore[attr-defined]
     except SyntaxError as error:
         where = f"Line {error.lineno}" if mode == "exec" else "It"
         hint = "Check its brackets, quotes and signs."
@@ -261,10 +257,8 @@ class _Reader:
                 return made("name", value=word(name), tagged=word(name))
             case ast.Call(ast.Name("_dice"), [ast.Constant(str(roll)), ast.Constant(str(doubt))]):
                 return made("dice", value=replace(read_dice(roll), doubt=doubt), tagged="dice")
-            case ast.Call(ast.Name("_digits"), [ast.Constant(str(name))]):
-                spelled = _python_tree(_prepared(DIGIT_DICE[name], limits.FORMULA_LENGTH), "eval")
-                assert isinstance(spelled, ast.Expression)
-                return made("digits", spelled.body, value=name)
+            case ast.Call(ast.Name("_digits"), [ast.Constant(str(name)), spelled]):
+                return made("digits", spelled, value=name)
             case ast.BinOp(low, ast.Sub(), high) if ends := _range(low, high):
                 return made("range", value=ends, tagged="range")
             case ast.BinOp(low, ast.Sub(), ast.BinOp(high, ast.Mult(), ast.Constant())) if _range(

@@ -7,7 +7,6 @@ from numbers import Real
 
 from hardtack import limits
 
-WATERS = ("none", "stream", "river", "lake", "large_lake", "sea")
 _AMOUNTS = {
     "none": "0", "nothing": "0", "quarter": "0.25", "third": "1/3", "half": "0.5", "full": "1",
     "double": "2", "twice": "2",

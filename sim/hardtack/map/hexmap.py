@@ -137,10 +137,7 @@ def _kinds(
 
 def _points(text: str, hexes: np.ndarray, layout: Layout, where: Place) -> tuple[Hex, ...]:
     """A line that a scenario adds. It may end just off the map."""
-    try:
-        points, _ = parse_points("".join(text.split()))
-    except ValueError as remedy:
-        raise where.wrong(text, str(remedy)) from None
+    points, _ = where.checked(lambda typed: parse_points("".join(typed.split())), text)
     if len(points) < 2:
         raise where.wrong(text, 'Join two or more hexes with hyphens, as in "0101-0203".')
     asked = np.array(points)

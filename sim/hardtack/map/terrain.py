@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from hardtack.errors import Place, suggest
 from hardtack.language.terrains import EVERYDAY
-from hardtack.language.words import WATERS, word
+from hardtack.language.words import word
 from hardtack.map.graph import CLOSED, Ground
 
 WORDS = {
@@ -73,7 +73,7 @@ class Lexicon:
         where: Place,
     ) -> None:
         """`terrains` and `waters` are those that the rules know. `where` is the key of `own`."""
-        added = [name for name in waters if name not in WATERS]
+        added = [name for name in waters if name not in (*_FRESH, "sea", "none")]
         self.waters = (*_FRESH, *added, "sea", "none")
         """Of several on one hex, it has the first."""
         self._water_words = WATER_WORDS | {map_word(name): name for name in added}

@@ -66,7 +66,7 @@ def sweep(
         raise trip.place_of("sweep").error(
             "is missing. Add [sweep], or use --vary party.rations=0:40:4."
         )
-    settings = grid.cells(axes)
+    settings = grid.Cells(axes)
     _refuse_doubles(trip.variant(settings[0]), axes)
     whole = len(settings) <= _AT_ONCE
     first = Simulator(map(trip.variant, settings if whole else _samples(axes)), seed, **how)
