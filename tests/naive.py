@@ -123,7 +123,6 @@ OPERATORS = {
     "rint": lambda x: float(round(x)) if math.isfinite(x) else x,
     "not": operator.not_,
     "bits": operator.and_,
-    "set": operator.or_,
     "number": float,
 }
 TYPES = {v.Kind.NUMBER: float, v.Kind.TRUTH: bool, v.Kind.INDEX: int}

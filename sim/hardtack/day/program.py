@@ -186,7 +186,7 @@ class Program:
             blocks = pruned(blocks, None if self.scenario.code else kept)
         if "skip" in passes and self.watching == "nothing":
             skipping = Skipping(blocks)
-            blocks, settled = skipping.blocks, skipping.words
+            blocks, settled = skipping.blocks, [*skipping.settled.values()]
         for rule in (fold, tabulate):
             blocks = rewritten(blocks, rule) if rule.__name__ in passes else blocks
         made = iter(blocks)

@@ -1,7 +1,7 @@
 """The pass that skips a routine in the runs where it could change nothing.
 
 If a routine last changed nothing and rolled nothing, and none of its slots has changed since, it
-would change nothing again. Each run keeps a bit for each such routine, which the routine sets and
+would change nothing again. Each run keeps a truth for each such routine, which the routine sets and
 any change to one of its slots clears. That is how the party's need, speed and best worker are
 worked out only after someone is hurt, and how quiet nights cost nothing.
 """
@@ -34,15 +34,10 @@ from hardtack.ir.values import (
     Select,
     Slot,
     folded,
-    index,
-    index_slot,
     load,
-    op,
     select,
+    truth_slot,
 )
-
-_BITS = 30
-_ALL = (1 << _BITS) - 1
 
 
 class Skipping:
@@ -57,12 +52,8 @@ class Skipping:
                 slots = _slots(call.routine)
                 if not (slots & restless or _has(call, Ask)):
                     self._watched[call.routine] = slots
-        self.words = [index_slot("settled", 2**31) for _ in range(0, len(self._watched), _BITS)]
-        """The slots that hold the bits. Clear them after any change that the pass did not see."""
-        self._bits = {
-            routine: (self.words[n // _BITS], 1 << n % _BITS)
-            for n, routine in enumerate(self._watched)
-        }
+        self.settled = {routine: truth_slot(f"{routine.name} settled") for routine in self._watched}
+        """Clear these after any change that the pass did not see."""
         self._watchers: dict[Slot, list[Routine]] = defaultdict(list)
         for routine, slots in self._watched.items():
             for slot in slots:
@@ -71,21 +62,15 @@ class Skipping:
         self.blocks = [tuple(self._block(block, set(), None)) for block in blocks]
 
     def _unsettle(self, routines: Sequence[Routine]) -> Iterator[Statement]:
-        masks: dict[Slot, int] = defaultdict(lambda: _ALL)
-        for word, bit in (self._bits[routine] for routine in routines):
-            masks[word] &= ~bit
-        return (Store((op("bits", load(w), index(mask)),), slot=w) for w, mask in masks.items())
+        return (Store((FALSE,), slot=self.settled[routine]) for routine in routines)
 
     def _call(self, routine: Routine) -> Statement:
         if routine not in self._calls:
-            watched = routine in self._bits
-            body = tuple(self._block(routine.body, set(), routine if watched else None))
-            made: Statement = Call(routine=Routine(routine.name, body))
-            if watched:
-                word, bit = self._bits[routine]
-                settle = Store((op("set", load(word), index(bit)),), slot=word)
-                made = Call(routine=Routine(routine.name, (settle, *body)))
-                made = branch(op("bits", load(word), index(bit)).equals(0), [made])
+            settled = self.settled.get(routine)
+            body = tuple(self._block(routine.body, set(), routine if settled else None))
+            settle = [Store((TRUE,), slot=settled)] if settled else []
+            made: Statement = Call(routine=Routine(routine.name, (*settle, *body)))
+            made = branch(~load(settled), [made]) if settled else made
             self._calls[routine] = made
         return self._calls[routine]
 

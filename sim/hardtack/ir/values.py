@@ -210,7 +210,6 @@ OPERATORS = {
     "eq": Operator(operator.eq, kind=Kind.TRUTH),
     "not": Operator(operator.invert),
     "bits": Operator(operator.and_, lambda _, mask: (0, mask[1])),
-    "set": Operator(operator.or_, lambda *_: (0, 2**31 - 1)),
     "number": Operator(lambda x: x.astype(np.float64), lambda x: x, Kind.NUMBER),
 }
 

@@ -38,7 +38,7 @@ def _play(layout: Layout, steps: int, cell: Slot, travelling: Slot) -> str:
     n = layout.lanes
     keys_at, cell_at, travelling_at = map(layout.offset, (RUN_KEY, cell, travelling))
     end = -(-(layout.size + 1) // ALIGNMENT) * ALIGNMENT
-    given = f"ptr %state, ptr %pool, i{n} %lanes"
+    given = "ptr %state, ptr %pool, i32 %lanes"
     words = "\n".join(
         f"%{name}.at = getelementptr [{len(JOB)} x i64], ptr %jobs, i64 %job, i64 {position}\n"
         f"%{name} = load {'i32' if name in ('runs', 'cell', 'kept') else 'ptr'}, ptr %{name}.at"
@@ -75,7 +75,8 @@ br i1 %unclear, label %clear, label %open
 open:
 %left = sub i32 %runs, %first
 {_within(n)}
-%lanes = bitcast <{n} x i1> %within to i{n}
+%own.lanes = bitcast <{n} x i1> %within to i{n}
+%lanes = {"bitcast" if n == 32 else "zext"} i{n} %own.lanes to i32
 %keys.first = getelementptr i32, ptr %keys, i32 %first
 %own.keys = load <{n} x i32>, ptr %keys.first, align 4
 store <{n} x i32> %own.keys, ptr %keys.slot, align 4

@@ -35,7 +35,7 @@ from hardtack.ir.values import (
 TYPES = {Kind.NUMBER: "double", Kind.TRUTH: "i1", Kind.INDEX: "i32"}
 _SUFFIXES = {"double": "f64", "i32": "i32", "i64": "i64"}
 _ON_NUMBERS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
-_ON_INDEXES = {"add": "add", "sub": "sub", "mul": "mul", "bits": "and", "set": "or"}
+_ON_INDEXES = {"add": "add", "sub": "sub", "mul": "mul", "bits": "and"}
 _INTRINSICS = {"abs": "fabs", "floor": "floor", "rint": "rint", "pow": "pow"}
 _TESTS = {"lt": ("olt", "slt"), "le": ("ole", "sle"), "eq": ("oeq", "eq")}
 _LONGEST_CHAIN = 8
@@ -56,6 +56,15 @@ def literal(value: float, type_: str) -> Value:
     return Value(text, type_, False)
 
 
+def vector_of(numbers: range) -> str:
+    return f"<{', '.join(f'i32 {n}' for n in numbers)}>"
+
+
+def is_packed(slot: Slot) -> bool:
+    """Whether it is kept as `Writer.bits`."""
+    return slot.kind is Kind.TRUTH and not (slot.local or slot.uniform)
+
+
 class Writer:
     """Writes the body of one function, whose arguments are %state and %pool."""
 
@@ -70,6 +79,7 @@ class Writer:
         """The lanes that the statement being written runs in."""
         self.variables: dict[Slot, str] = {}
         self.bound: dict[Slot, Value] = {}
+        self.lane_numbers = Value(vector_of(range(self.lanes)), "i32", True)
         self._names = count()
 
     # LLVM's own operations.
@@ -164,9 +174,17 @@ class Writer:
         return self.read(self.at("%state", word * 8), type_)
 
     def bits(self, mask: Value) -> Value:
-        return self.emit(
-            f"bitcast {self.typed(self.wide(mask))} to i{self.lanes}", f"i{self.lanes}"
-        )
+        """A 32-bit word with a bit for each lane."""
+        own = f"i{self.lanes}"
+        bits = self.emit(f"bitcast {self.typed(self.wide(mask))} to {own}", own)
+        return bits if own == "i32" else self.cast("zext", bits, "i32")
+
+    def mask(self, bits: Value) -> Value:
+        """The reverse of `bits`. Only AVX-512 has an instruction for it."""
+        if self.permutes and self.lanes == 32:
+            return self.emit(f"bitcast {self.typed(bits)} to <32 x i1>", "i1", True)
+        own = self.binary("shl", literal(1, "i32"), self.lane_numbers)
+        return self.binary("icmp ne", self.binary("and", own, bits), 0)
 
     def any(self, mask: Value) -> Value:
         return self.binary("icmp ne", self.bits(mask), 0) if mask.wide else mask
@@ -220,13 +238,10 @@ class Writer:
             case Load(slot=slot):
                 if slot in self.bound:
                     return self.bound[slot]
-                packed = slot.kind is Kind.TRUTH and not slot.local
-                held = self.read(
-                    self.address(slot, expr.args),
-                    "i32" if packed else TYPES[slot.kind],
-                    not slot.uniform,
-                )
-                return self.binary("icmp slt", held, 0) if packed else held
+                pointer = self.address(slot, expr.args)
+                if is_packed(slot):
+                    return self.mask(self.read(pointer, "i32"))
+                return self.read(pointer, TYPES[slot.kind], not slot.uniform)
             case Op():
                 return self._operation(expr.name, *map(self.value, expr.args))
             case Select(args=(test, then, otherwise)):
@@ -358,7 +373,7 @@ class Writer:
         """With AVX-512, one instruction picks among 16 entries."""
 
         def shuffle(vector: str, first: str, second: str, lanes: range) -> str:
-            picks = f"<{len(lanes)} x i32> <{', '.join(f'i32 {n}' for n in lanes)}>"
+            picks = f"<{len(lanes)} x i32> {vector_of(lanes)}"
             return self.emit(f"shufflevector {vector} {first}, {vector} {second}, {picks}", "").text
 
         # Entries are 8 bytes apart, so whole numbers are every other 32-bit element.

@@ -68,7 +68,9 @@ class Layout:
         self._filled = [0, 0]
 
     def stride(self, slot: Slot) -> int:
-        return (8 if slot.kind is Kind.NUMBER else 4) * (1 if slot.uniform else self.lanes)
+        return (8 if slot.kind is Kind.NUMBER else 4) * (
+            1 if slot.uniform or slot.kind is Kind.TRUTH else self.lanes
+        )
 
     def offset(self, slot: Slot) -> int:
         if slot not in self._slots:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from hardtack.backends.native.expressions import TYPES, UNLIKELY, Value, Writer, literal
+from hardtack.backends.native.expressions import TYPES, UNLIKELY, Value, Writer, is_packed, literal
 from hardtack.backends.native.layout import Header, Layout, Need
 from hardtack.backends.tallies import NUDGE, WAYS
 from hardtack.ir.statements import (
@@ -24,7 +24,7 @@ from hardtack.ir.statements import (
     parts,
     walk,
 )
-from hardtack.ir.values import RUN_KEY, TRUE, Const, Expr, Kind, Load, Luck, Slot, load
+from hardtack.ir.values import RUN_KEY, TRUE, Const, Expr, Load, Luck, Slot, load
 
 _CHEAP = 8
 """A branch with no more operations than this runs whether or not any lane takes it."""
@@ -45,9 +45,9 @@ class Module:
             self._define(f"step{number}", block)
 
     def _define(self, name: str, block: Block) -> None:
-        body, lanes = Body(self), self.layout.lanes
-        body.block(block, body.emit(f"bitcast i{lanes} %lanes to <{lanes} x i1>", "i1", True))
-        head = f"define internal void @{name}(ptr %state, ptr noalias %pool, i{lanes} %lanes) #0 {{"
+        body = Body(self)
+        body.block(block, body.mask(Value("%lanes", "i32", False)))
+        head = f"define internal void @{name}(ptr %state, ptr noalias %pool, i32 %lanes) #0 {{"
         self.functions.append(
             "\n".join([head, "entry:", *body.allocas, *body.lines, "ret void", "}"])
         )
@@ -121,10 +121,7 @@ class Body(Writer):
         slot, (new, *position) = statement.slot, statement.args
         held, value = load(slot, *position), self.value(new)
         value = value if slot.uniform else self.select(mask, value, self.value(held))
-        packed = slot.kind is Kind.TRUTH and not slot.local
-        self.write(
-            self.cast("sext", value, "i32") if packed else value, self.address(slot, position)
-        )
+        self.write(self.bits(value) if is_packed(slot) else value, self.address(slot, position))
         self.forget(frozenset([slot]))
         self.known[held] = value, held.reads
 
@@ -234,10 +231,8 @@ class Body(Writer):
         codes = self.cast("bitcast", values, "i64") if values.type == "double" else values
 
         def turn(only_if: Callable[[Value], None], rest: Value) -> list[Value]:
-            bits = self.bits(rest)
-            lane = self.emit(
-                self.call(f"llvm.cttz.{bits.type}", bits.type, self.typed(bits), "i1 1"), bits.type
-            )
+            first = self.call("llvm.cttz.i32", "i32", self.typed(self.bits(rest)), "i1 1")
+            lane = self.emit(first, "i32")
             code = self.emit(f"extractelement {self.typed(codes)}, {self.typed(lane)}", codes.type)
             same = self.binary("and", rest, self.binary("icmp eq", codes, code))
             self._declare(each.slot, self.cast("bitcast", code, values.type))
@@ -248,8 +243,7 @@ class Body(Writer):
         return self._repeat(each.writes, [mask], turn)
 
     def _raise_flag(self, pointer: str, mask: Value) -> None:
-        bits = self.bits(mask) if self.lanes >= 8 else self.cast("zext", self.bits(mask), "i8")
-        self.write(self.binary("or", self.read(pointer, bits.type), bits), pointer)
+        self.write(self.binary("or", self.read(pointer, "i32"), self.bits(mask)), pointer)
 
     def _tell(self, statement: Tell, told: Sequence[Expr], mask: Value) -> None:
         layout, sink = self.layout, statement.sink
@@ -314,13 +308,10 @@ class Body(Writer):
             for lane in range(self.lanes):
                 add(self.emit(f"load volatile i32, ptr {self.at(listed, lane * 4)}", "i32"), 1)
 
-        numbers = Value(f"<{', '.join(f'i32 {n}' for n in range(self.lanes))}>", "i32", True)
-        spares = self.binary("add", numbers, spare)
+        spares = self.binary("add", self.lane_numbers, spare)
         places = self.select(mask, places, spares)
         first = self.emit(f"extractelement {self.typed(places)}, i32 0", "i32")
         alike = self.binary("icmp eq", places, first)
-        bits = self.bits(alike)
-        bits = bits if self.lanes == 32 else self.cast("zext", bits, "i32")
-        add(first, self.intrinsic("ctpop", bits))
+        add(first, self.intrinsic("ctpop", self.bits(alike)))
         rest = self.binary("and", mask, self.binary("xor", alike, 1))
         self._maybe(self.any(rest), frozenset(), one_by_one)
