@@ -96,11 +96,8 @@ class Body(Writer):
                 self.lines.append(f"call void @{function}(ptr %state, ptr %pool, {lanes})")
                 self.forget(statement.writes)
             case Tell(args=(when, *told)):
-                self._tell(
-                    statement,
-                    told,
-                    mask if when is TRUE else self.binary("and", mask, self.value(when)),
-                )
+                lanes = mask if when is TRUE else self.binary("and", mask, self.value(when))
+                self._tell(statement, told, lanes)
             case _:
                 raise NotImplementedError(statement)
 
@@ -274,26 +271,28 @@ class Body(Writer):
             self.cast("sitofp", bins, "double"),
         )
 
-        def binned() -> tuple[Value, Value]:
-            scaled = self.binary(
-                "fmul", self.binary("fadd", figure, NUDGE), self.read(scale, "double")
-            )
-            scaled = self.intrinsic("floor", scaled)
-            return scaled, self.binary("fcmp ole", self.intrinsic("fabs", scaled), top)
+        def binned() -> Value:
+            nudged = self.binary("fadd", figure, NUDGE)
+            return self.intrinsic("floor", self.binary("fmul", nudged, self.read(scale, "double")))
+
+        def fits(scaled: Value) -> Value:
+            return self.binary("fcmp ole", self.intrinsic("fabs", scaled), top)
 
         def widen() -> None:
             self.write(figure, self.at("%state", Header.FIGURES * 8))
             self.ask(Need.WIDER_BINS, cell)
+            again = binned()  # if Python could not make room, it has raised the fault
+            self._declare(place, self.select(fits(again), again, top))
 
-        self._maybe(self.any(self.binary("xor", binned()[1], 1)), frozenset(), widen, UNLIKELY)
-        scaled, fits = binned()
-        failed = self.binary("and", mask, self.binary("xor", fits, 1))
-        self._raise_flag(self.at("%state", Header.FAULT * 8), failed)
+        self.module.changed.add(place := Slot("bin", local=True))
+        self._declare(place, first := binned())
+        outside = self.any(self.binary("xor", fits(first), 1))
+        self._maybe(outside, frozenset([place]), widen, UNLIKELY)
         spare = self.binary("add", self.binary("mul", bins, 2), 1)
         width = self.cast("zext", self.binary("add", spare, WAYS), "i64")
         counts = self.at(self.header(Header.COUNTS).text, self.binary("mul", cell, width), "i32")
-        places = self.binary("add", self.cast("fptosi", scaled, "i32"), bins)
-        self._scatter(counts, places, self.binary("and", mask, fits), spare)
+        places = self.binary("add", self.cast("fptosi", self.value(load(place)), "i32"), bins)
+        self._scatter(counts, places, mask, spare)
 
     def _scatter(self, counts: str, places: Value, mask: Value, spare: Value) -> None:
         """Adds 1 at each lane's place. Lanes like the first go together, so as not to queue."""
