@@ -10,9 +10,8 @@ from typing import Annotated
 
 import typer
 
-from hardtack.cli import asking, authoring, reaching, reading, simulating, streams
+from hardtack.cli import asking, authoring, reading, simulating, streams
 from hardtack.cli.output import trouble
-from hardtack.engine.progress import waiting
 from hardtack.errors import ScenarioError, ScenarioWarning
 from hardtack.version import __version__
 
@@ -31,29 +30,22 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = typer.Option(
+    "--version", callback=_print_version, is_eager=True, help="Print the version."
+)
+
+
 @app.callback()
-def hardtack(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
-) -> None:
+def hardtack(version: Annotated[bool, _VERSION] = False) -> None:
     """Simulate expeditions day by day: who arrives, who goes hungry, and why.
 
     Start with `hardtack new trip.toml`, then `hardtack run trip.toml`.
     """
 
 
-for command in (
-    *authoring.COMMANDS,
-    *simulating.COMMANDS,
-    *reading.COMMANDS,
-    *asking.COMMANDS,
-    reaching.reach,
-):
-    app.command()(command)
+for group in (authoring, simulating, reading, asking):
+    for command in group.COMMANDS:
+        app.command()(command)
 
 
 def _unescaped(words: list[str]) -> list[str] | None:
@@ -77,10 +69,7 @@ def main() -> None:
     try:
         # Each command prints its result's warnings itself, without Python's file and line.
         with warnings.catch_warnings(action="ignore", category=ScenarioWarning):
-            try:
-                app(_unescaped(sys.argv[1:]), prog_name="hardtack")
-            finally:
-                waiting.stop()
+            app(_unescaped(sys.argv[1:]), prog_name="hardtack")
     except ScenarioError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -1,6 +1,7 @@
 """The commands that answer balance questions: compare, solve, calibrate and the like."""
 
 import re
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ from typer import Argument, Option
 
 import hardtack
 from hardtack.cli import options as o
-from hardtack.cli import output
+from hardtack.cli.study import Study, usual_folder, with_shared_options
 
 Metrics = Annotated[list[str] | None, Option(help="A metric to tell of and chart. Repeatable.")]
 
@@ -32,13 +33,13 @@ def _variant(text: str) -> tuple[str | None, dict[str, Any]]:
     return label, o.settings([*parts, rest[start:]], "--variant")
 
 
+@with_shared_options
 def compare(
+    study: Study,
     files: Annotated[
         list[Path],
         Argument(
-            metavar="SCENARIO...",
-            help="Scenario files. The others are set against the first.",
-            show_default=False,
+            metavar="SCENARIO...", help="Scenario files. The others are set against the first."
         ),
     ],
     variant: Annotated[
@@ -54,37 +55,33 @@ def compare(
     ] = None,
     metric: Metrics = None,
     runs: o.Runs = None,
-    seed: o.Seed = 0,
-    changes: o.Set = None,
     precision: o.Precision = None,
     max_runs: o.MaxRuns = 1_000_000,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    as_json: o.Json = False,
 ) -> None:
     """Say what an edit changed: paired differences on the same dice."""
-    trips, variants = [o.loaded(file, changes) for file in files], [*map(_variant, variant or ())]
-    labels = [*[None] * len(trips), *(name for name, _ in variants)]
-    labels[: len(label or ())] = label or ()
-    with output.reserved(out, overwrite, trips[0]):
-        result = hardtack.compare(
+
+    def ask(first: Any) -> Any:
+        trips = [first, *(o.loaded(file, study.changes) for file in files[1:])]
+        variants = [*map(_variant, variant or ())]
+        labels = [*[None] * len(trips), *(name for name, _ in variants)]
+        labels[: len(label or ())] = label or ()
+        return hardtack.compare(
             trips,
             variants=[overrides for _, overrides in variants],
             labels=labels,
             runs=runs,
-            seed=seed,
             precision=o.widths(precision),
             max_runs=max_runs,
             metrics=metric or (),
-            workers=workers,
-            scheduler=scheduler,
+            **study.how,
         )
-        output.deliver(result, out, overwrite, as_json)
+
+    study.answer(files[0], ask)
 
 
+@with_shared_options
 def solve(
+    study: Study,
     file: o.File,
     vary: Annotated[
         list[str] | None,
@@ -98,30 +95,15 @@ def solve(
         Option(metavar="CONDITION", help='What to achieve, as in "starved <= 0.05". Repeatable.'),
     ] = None,
     runs: o.Runs = None,
-    seed: o.Seed = 0,
-    changes: o.Set = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    as_json: o.Json = False,
 ) -> None:
     """Find the value of one setting that meets a condition. Exits with 1 if none does."""
-    trip = o.loaded(file, changes)
-    with output.reserved(out, overwrite, trip):
-        result = hardtack.solve(
-            trip,
-            o.pairs(vary, "--vary"),
-            want or (),
-            runs,
-            seed,
-            workers=workers,
-            scheduler=scheduler,
-        )
-        output.deliver(result, out, overwrite, as_json)
+    axes = o.pairs(vary, "--vary")
+    study.answer(file, lambda trip: hardtack.solve(trip, axes, want or (), runs, **study.how))
 
 
+@with_shared_options
 def calibrate(
+    study: Study,
     file: o.File,
     vary: Annotated[
         list[str] | None,
@@ -141,31 +123,20 @@ def calibrate(
     runs: Annotated[
         int | None, Option(help="Journeys for each simulated entry.  [default: 2000]")
     ] = None,
-    seed: o.Seed = 0,
-    changes: o.Set = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    as_json: o.Json = False,
 ) -> None:
     """Fill in a table by terrain and season, to order. Exits with 1 if an entry cannot be met."""
-    trip = o.loaded(file, changes)
-    with output.reserved(out, overwrite, trip):
-        result = hardtack.calibrate(
-            trip,
-            o.pairs(vary, "--vary"),
-            [each.strip() for given in by or () for each in given.split(",")],
-            o.settings(want, "--want"),
-            runs,
-            seed,
-            workers=workers,
-            scheduler=scheduler,
-        )
-        output.deliver(result, out, overwrite, as_json, text=result.markdown if markdown else None)
+
+    def ask(trip: Any) -> Any:
+        axes, wants = o.pairs(vary, "--vary"), o.settings(want, "--want")
+        keys = [each.strip() for given in by or () for each in given.split(",")]
+        return hardtack.calibrate(trip, axes, keys, wants, runs, **study.how)
+
+    study.answer(file, ask, text=attrgetter("markdown") if markdown else None)
 
 
+@with_shared_options
 def sensitivity(
+    study: Study,
     file: o.File,
     metric: Annotated[
         str | None,
@@ -177,31 +148,15 @@ def sensitivity(
         Option(metavar="KEY", help="Move only the settings under this key path. Repeatable."),
     ] = None,
     runs: o.Runs = None,
-    seed: o.Seed = 0,
-    changes: o.Set = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    as_json: o.Json = False,
 ) -> None:
     """Rank the numbers that a scenario uses by how much they matter."""
-    trip = o.loaded(file, changes)
-    with output.reserved(out, overwrite, trip):
-        result = hardtack.sensitivity(
-            trip,
-            metric,
-            runs,
-            seed,
-            step=step,
-            only=only or (),
-            workers=workers,
-            scheduler=scheduler,
-        )
-        output.deliver(result, out, overwrite, as_json)
+    options = {"step": step, "only": only or (), **study.how}
+    study.answer(file, lambda trip: hardtack.sensitivity(trip, metric, runs, **options))
 
 
+@with_shared_options
 def optimize(
+    study: Study,
     file: o.File,
     goal: Annotated[
         str, Option(help='The metric to push, as in days, "min starved" or "max rations_left".')
@@ -219,29 +174,39 @@ def optimize(
     ] = None,
     party: Annotated[str | None, Option(help="Whose play to search.  [default: the first]")] = None,
     runs: o.Runs = None,
-    seed: o.Seed = 0,
-    changes: o.Set = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    as_json: o.Json = False,
 ) -> None:
     """Search for the best way to play, and name useless and dominant activities."""
-    trip = o.loaded(file, changes)
-    with output.reserved(out, overwrite, trip):
-        result = hardtack.optimize(
-            trip,
-            goal,
-            want or None,
-            runs,
-            seed,
-            party=party,
-            activities=activity or (),
-            workers=workers,
-            scheduler=scheduler,
-        )
-        output.deliver(result, out, overwrite, as_json)
+    options = {"party": party, "activities": activity or (), **study.how}
+    study.answer(file, lambda trip: hardtack.optimize(trip, goal, want or None, runs, **options))
 
 
-COMMANDS = (compare, solve, calibrate, sensitivity, optimize)
+@with_shared_options
+def reach(
+    study: Study,
+    file: o.File,
+    want: Annotated[
+        list[str] | None,
+        Option(metavar="CONDITION", help="What is safe. Repeatable.  [default: starved <= 0.05]"),
+    ] = None,
+    back: Annotated[bool, Option("--back", help="Come home again.")] = False,
+    stay: Annotated[
+        int | None, Option(metavar="DAYS", help="Spend this long at the destination.")
+    ] = None,
+    party: Annotated[str | None, Option(help="Whose reach to find.  [default: the first]")] = None,
+    runs: Annotated[int, Option(help="How many journeys to simulate to each place.")] = 1_000,
+) -> None:
+    """Find the places or hexes within safe reach, and draw them on the map."""
+
+    def load(file: Path, changes: list[str] | None) -> Any:
+        from hardtack.questions.reach.trips import loaded
+
+        return loaded(file, o.settings(changes))
+
+    def ask(trip: Any) -> Any:
+        return hardtack.reach(trip, want, runs, back=back, stay=stay, party=party, **study.how)
+
+    # The map is the answer, so it is always saved.
+    study.answer(file, ask, usual_folder(file, "-reach"), load=load)
+
+
+COMMANDS = (compare, solve, calibrate, sensitivity, optimize, reach)

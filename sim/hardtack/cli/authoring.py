@@ -11,10 +11,7 @@ from hardtack.cli import output
 
 
 def new(
-    file: Annotated[
-        Path | None,
-        Argument(help="The file to write.  [default: trip.toml]", show_default=False),
-    ] = None,
+    file: Annotated[Path | None, Argument(help="The file to write.  [default: trip.toml]")] = None,
     pack: Annotated[bool, Option("--pack", help="Write a rule pack, not a scenario.")] = False,
     example: Annotated[
         str | None,
@@ -41,9 +38,7 @@ def new(
 
 
 def rules(
-    pack: Annotated[
-        str | None, Argument(help="A built-in pack, or a pack file.", show_default=False)
-    ] = None,
+    pack: Annotated[str | None, Argument(help="A built-in pack, or a pack file.")] = None,
     as_json: o.Json = False,
 ) -> None:
     """List the rule packs, or show one pack's values and their origins."""

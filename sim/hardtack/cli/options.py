@@ -5,18 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from hardtack.engine.progress import waiting
 from hardtack.errors import Place
 
 if TYPE_CHECKING:
     from hardtack.files.scenario import Scenario
 
-File = Annotated[
-    Path, Argument(metavar="SCENARIO", help="A scenario's TOML file.", show_default=False)
-]
-Runs = Annotated[
-    int | None, Option(help="How many journeys to simulate.  [default: 10000]", show_default=False)
-]
+File = Annotated[Path, Argument(metavar="SCENARIO", help="A scenario's TOML file.")]
+Runs = Annotated[int | None, Option(help="How many journeys to simulate.  [default: 10000]")]
 Seed = Annotated[int, Option(help="Chooses the dice. The same seed gives the same results.")]
 Set = Annotated[
     list[str] | None,
@@ -24,9 +19,7 @@ Set = Annotated[
         "--set", metavar="KEY=VALUE", help="Change a setting, as in party.rations=12. Repeatable."
     ),
 ]
-Workers = Annotated[
-    int | None, Option(help="How many threads to use.  [default: all cores]", show_default=False)
-]
+Workers = Annotated[int | None, Option(help="How many threads to use.  [default: all cores]")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 ]
@@ -60,22 +53,19 @@ def pairs(given: list[str] | None, option: str, last: bool = False) -> dict[str,
     return found
 
 
-def settings(given: list[str] | None, option: str = "--set") -> dict[str, Any]:
-    """The keys and values of a repeatable KEY=VALUE option."""
+def settings(given: list[str] | None, option: str = "--set", last: bool = False) -> dict[str, Any]:
+    """As `pairs`, with the values read."""
     from hardtack.files.grid import typed
 
-    return {key: typed(value) for key, value in pairs(given, option).items()}
+    return {key: typed(value) for key, value in pairs(given, option, last).items()}
 
 
 def widths(given: list[str] | None) -> dict[str, Any]:
     """The metrics and widths of --precision. A party's name in a metric may hold an =."""
-    from hardtack.files.grid import typed
-
-    return {key: typed(width) for key, width in pairs(given, "--precision", last=True).items()}
+    return settings(given, "--precision", last=True)
 
 
 def loaded(file: Path, changes: list[str] | None) -> "Scenario":
-    waiting.start()
     from hardtack.questions.shared.load import load
 
     return load(file, settings(changes))

@@ -1,64 +1,36 @@
-"""Handing a result over: the screen, the results folder and the exit status."""
+"""Handing a result over: the screen and the exit status."""
 
 import errno
 import json
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from hardtack.engine.progress import waiting
-from hardtack.errors import ScenarioError
-from hardtack.results import claim, disk
 
 if TYPE_CHECKING:
     from hardtack.display.shown import Shown
-    from hardtack.files.scenario import Scenario
-
-
-def usual_folder(file: Path, suffix: str = "") -> Path:
-    """Where a scenario's results go without --out, before any number is added."""
-    return Path("results", disk.portable(file.stem + suffix))
 
 
 @contextmanager
-def reserved(out: Path | None, overwrite: bool, trip: "Scenario") -> Iterator[None]:
-    """Claims --out for this command, or refuses it before any work is done."""
-    if out is None:
-        yield
-        return
-    from hardtack.files.export import standalone
-    from hardtack.results.folder import spare_inputs
-
-    with claim.claimed(out):
-        spare_inputs(out, standalone(trip))
-        claim.refuse_to_destroy(out, overwrite)
-        yield
-
-
-@contextmanager
-def if_interrupted(message: str) -> Iterator[None]:
+def working() -> Iterator[None]:
+    """Shows in a terminal that work goes on. Nothing may be printed until it is over."""
+    waiting.start()
     try:
         yield
-    except KeyboardInterrupt:
+    finally:
         waiting.stop()
-        print(message, file=sys.stderr)
-        raise
 
 
 def print_json(data: Any) -> None:
-    waiting.stop()
     print(json.dumps(data, indent=1, allow_nan=False, default=str))
 
 
-def warn(notes: Iterable[str]) -> None:
-    for note in notes:
-        waiting.stop()
-        print(f"Warning: {note}", file=sys.stderr)
-        waiting.start()
+def warn(note: str) -> None:
+    print(f"Warning: {note}", file=sys.stderr)
 
 
 def trouble(error: OSError | MemoryError) -> str:
@@ -70,41 +42,10 @@ def trouble(error: OSError | MemoryError) -> str:
     return f"{f'{file}: ' if file else ''}{cause}.{advice * locked}"
 
 
-def deliver(
-    result: "Shown",
-    out: Path | None,
-    overwrite: bool,
-    as_json: bool,
-    *,
-    numbered: bool = False,
-    text: str | None = None,
-) -> None:
-    """Saves a result if there is a folder, prints it even if that fails, and sets the status.
-
-    With `numbered`, it goes in the first free folder of that name. `text` is printed in its place.
-    """
-    warn(result.about.notes)
-    try:
-        if out is not None:
-            with claim.first_free(out) if numbered else claim.claimed(out) as folder:
-                result.save(folder, overwrite and not numbered)
-    except (OSError, ScenarioError):
-        # The work is done, so it is kept elsewhere if it can be.
-        if out is not None and not numbered:
-            spare = Path("results", out.resolve().name or result.kind)
-            with suppress(OSError, ScenarioError), claim.first_free(spare) as folder:
-                if folder.resolve() != out.resolve():
-                    result.save(folder)
-        raise
-    finally:
-        tell(result, as_json, text)
-    if not result.ok:
-        raise typer.Exit(1)
-
-
 def tell(result: "Shown", as_json: bool, text: str | None = None) -> None:
-    """Prints a result, and where it is saved."""
-    waiting.stop()
+    """Prints a result, and where it is saved. `text` is printed in its place."""
+    for note in result.about.notes:
+        warn(note)
     if as_json:
         print_json({**result.to_json(), "folder": result.folder})
         return
@@ -119,3 +60,8 @@ def tell(result: "Shown", as_json: bool, text: str | None = None) -> None:
         if packs := result.about.own_packs:
             said += f"\nThe folder and its report hold copies of your packs: {', '.join(packs)}."
         print(said, file=sys.stdout if text is None else sys.stderr)
+
+
+def conclude(result: "Shown") -> None:
+    if not result.ok:
+        raise typer.Exit(1)

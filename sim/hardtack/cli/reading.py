@@ -2,21 +2,21 @@
 
 import sys
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import hardtack
 from hardtack.cli import options as o
 from hardtack.cli import output
-from hardtack.engine.progress import waiting
+from hardtack.cli.study import Study
 from hardtack.errors import Place
 
 
 def check(file: o.File, changes: o.Set = None, as_json: o.Json = False) -> None:
     """Validate a scenario and read its rules for flaws, without simulating."""
-    findings = hardtack.check(o.loaded(file, changes))
-    waiting.stop()
+    with output.working():
+        findings = hardtack.check(o.loaded(file, changes))
     if as_json:
         output.print_json({"kind": "check", "ok": True, **asdict(findings)})
     else:
@@ -38,13 +38,15 @@ def odds(
 
     if markdown + csv + as_json > 1:
         raise Place("options").error("choose one of --markdown, --csv and --json.")
-    trip = o.loaded(file, changes)
-    with output.reserved(out, overwrite, trip):
-        result = odds_result(trip)
-        text = result.markdown if markdown else None
-        if csv:  # the byte-order mark is for Excel, and a terminal would show it
-            text = formats.csv(result.odds).decode("utf-8-sig" if sys.stdout.isatty() else "utf-8")
-        output.deliver(result, out, overwrite, as_json, text=text)
+
+    def text(result: Any) -> str:
+        if markdown:
+            return result.markdown
+        # The byte-order mark is for Excel, and a terminal would show it.
+        return formats.csv(result.odds).decode("utf-8-sig" if sys.stdout.isatty() else "utf-8")
+
+    study = Study(changes=changes, out=out, overwrite=overwrite, as_json=as_json)
+    study.answer(file, odds_result, text=text if markdown or csv else None)
 
 
 COMMANDS = (check, odds)

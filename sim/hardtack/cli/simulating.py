@@ -1,48 +1,39 @@
 """The commands that simulate a trip: run, sweep and replay."""
 
-from typing import Annotated
+import sys
+from typing import Annotated, Any
 
 from typer import Option
 
 import hardtack
 from hardtack.cli import options as o
 from hardtack.cli import output
+from hardtack.cli.study import Study, usual_folder, with_shared_options
 
 
+@with_shared_options
 def run(
+    study: Study,
     file: o.File,
     runs: o.Runs = None,
-    seed: o.Seed = 0,
-    changes: o.Set = None,
     precision: o.Precision = None,
     max_runs: o.MaxRuns = 1_000_000,
     log_runs: Annotated[
         int | None, Option(help="How many runs keep day logs. By default 1,000, or as many as fit.")
     ] = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    as_json: o.Json = False,
 ) -> None:
     """Simulate a scenario many times, and say how the party fares."""
-    trip = o.loaded(file, changes)
-    with output.reserved(out, overwrite, trip):
-        result = hardtack.run(
-            trip,
-            runs,
-            seed,
-            log_runs,
-            precision=o.widths(precision),
-            max_runs=max_runs,
-            workers=workers,
-            scheduler=scheduler,
-        )
-        folder = out or output.usual_folder(file)
-        output.deliver(result, folder, overwrite, as_json, numbered=out is None)
+
+    def ask(trip: Any) -> Any:
+        wanted = {"precision": o.widths(precision), "max_runs": max_runs}
+        return hardtack.run(trip, runs, log_runs=log_runs, **wanted, **study.how)
+
+    study.answer(file, ask, usual_folder(file))
 
 
+@with_shared_options
 def sweep(
+    study: Study,
     file: o.File,
     vary: Annotated[
         list[str] | None,
@@ -56,61 +47,48 @@ def sweep(
         list[str] | None, Option(help="A metric to show and chart. Repeatable.")
     ] = None,
     runs: o.Runs = None,
-    seed: o.Seed = 0,
-    changes: o.Set = None,
     precision: o.Precision = None,
     max_runs: o.MaxRuns = 1_000_000,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    as_json: o.Json = False,
 ) -> None:
     """Simulate every combination of some settings. If stopped, the same command resumes."""
     from hardtack.questions.sweep.ask import UnsavedError
 
     try:
-        with output.if_interrupted("Stopped. The same command takes up where this left off."):
+        with output.working():
             result = hardtack.sweep(
-                o.loaded(file, changes),
+                o.loaded(file, study.changes),
                 o.pairs(vary, "--vary"),
                 runs,
-                seed,
                 precision=o.widths(precision),
                 max_runs=max_runs,
                 metrics=metric or (),
-                out=out or output.usual_folder(file, "-sweep"),
-                overwrite=overwrite and out is not None,
-                numbered=out is None,
-                workers=workers,
-                scheduler=scheduler,
+                out=study.out or usual_folder(file, "-sweep"),
+                overwrite=study.overwrite and study.out is not None,
+                numbered=study.out is None,
+                **study.how,
             )
-    except UnsavedError as error:
-        output.tell(error.result, as_json)
-        output.warn(["This is not saved, but its cells are. The same command will save it."])
+    except KeyboardInterrupt:
+        print("Stopped. The same command takes up where this left off.", file=sys.stderr)
         raise
-    output.deliver(result, None, overwrite, as_json)
+    except UnsavedError as error:
+        output.tell(error.result, study.as_json)
+        output.warn("This is not saved, but its cells are. The same command will save it.")
+        raise
+    output.tell(result, study.as_json)
+    output.conclude(result)
 
 
+@with_shared_options
 def replay(
+    study: Study,
     file: o.File,
     run: Annotated[
         str, Option(help="A run's number, worst, median, or a percentile: p90.")
     ] = "median",
     runs: o.Runs = None,
-    seed: o.Seed = 0,
-    changes: o.Set = None,
-    workers: o.Workers = None,
-    scheduler: o.Scheduler = None,
-    out: o.Out = None,
-    overwrite: o.Overwrite = False,
-    as_json: o.Json = False,
 ) -> None:
     """Tell one run day by day, with every roll."""
-    trip = o.loaded(file, changes)
-    with output.reserved(out, overwrite, trip):
-        result = hardtack.replay(trip, run, runs, seed, workers=workers, scheduler=scheduler)
-        output.deliver(result, out, overwrite, as_json)
+    study.answer(file, lambda trip: hardtack.replay(trip, run, runs, **study.how))
 
 
 COMMANDS = (run, sweep, replay)

@@ -1,0 +1,108 @@
+"""What the commands that study a scenario share: most of their options, and all that they do
+before and after asking their question."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Signature, signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hardtack.cli import options as o
+from hardtack.cli import output
+from hardtack.errors import ScenarioError
+from hardtack.results import claim, disk
+
+if TYPE_CHECKING:
+    from hardtack.display.shown import Shown
+    from hardtack.files.scenario import Scenario
+
+
+@dataclass
+class Study:
+    """The shared options, as they were given."""
+
+    seed: o.Seed = 0
+    changes: o.Set = None
+    workers: o.Workers = None
+    scheduler: o.Scheduler = None
+    out: o.Out = None
+    overwrite: o.Overwrite = False
+    as_json: o.Json = False
+
+    @property
+    def how(self) -> dict[str, Any]:
+        """Those that every question's function takes."""
+        return {"seed": self.seed, "workers": self.workers, "scheduler": self.scheduler}
+
+    def answer(
+        self,
+        file: Path,
+        ask: Callable[["Scenario"], "Shown"],
+        usual: Path | None = None,
+        text: Callable[[Any], str] | None = None,
+        load: Callable[[Path, list[str] | None], "Scenario"] = o.loaded,
+    ) -> None:
+        """Loads a scenario, asks about it, saves the result, and prints it even if that fails.
+
+        Without --out, it is saved in the first free folder named after `usual`, if there is one.
+        `text` gives what to print in place of the result.
+        """
+        result = None
+        try:
+            with output.working(), self._reserved(trip := load(file, self.changes)):
+                result = ask(trip)
+                self._save(result, usual)
+        finally:
+            if result:
+                output.tell(result, self.as_json, text(result) if text else None)
+        output.conclude(result)
+
+    @contextmanager
+    def _reserved(self, trip: "Scenario") -> Iterator[None]:
+        """Claims --out for this command, or refuses it before any work is done."""
+        if self.out is None:
+            yield
+            return
+        from hardtack.files.export import standalone
+        from hardtack.results.folder import spare_inputs
+
+        with claim.claimed(self.out):
+            spare_inputs(self.out, standalone(trip))
+            claim.refuse_to_destroy(self.out, self.overwrite)
+            yield
+
+    def _save(self, result: "Shown", usual: Path | None) -> None:
+        if self.out:
+            try:
+                result.save(self.out, self.overwrite)
+            except (OSError, ScenarioError):
+                # The work is done, so it is kept elsewhere if it can be.
+                spare = Path("results", self.out.resolve().name or result.kind)
+                with suppress(OSError, ScenarioError), claim.first_free(spare) as folder:
+                    if folder.resolve() != self.out.resolve():
+                        result.save(folder)
+                raise
+        elif usual:
+            with claim.first_free(usual) as folder:
+                result.save(folder)
+
+
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options of a `Study`, which it receives as its first argument."""
+    shared = signature(Study).parameters
+    _, *own = signature(command).parameters.values()
+
+    @wraps(command)
+    def with_them(**given: Any) -> None:
+        command(Study(**{name: given.pop(name) for name in shared}), **given)
+
+    vars(with_them)["__signature__"] = Signature([*own, *shared.values()])
+    with_them.__annotations__ = {each.name: each.annotation for each in (*own, *shared.values())}
+    return with_them
+
+
+def usual_folder(file: Path, suffix: str = "") -> Path:
+    """Where a scenario's results go without --out, before any number is added."""
+    return Path("results", disk.portable(file.stem + suffix))
