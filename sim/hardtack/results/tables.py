@@ -13,11 +13,11 @@ from hardtack.day.columns import OUTCOMES, TALLIED, Column
 from hardtack.day.markers import SPARE_WORDS
 from hardtack.engine.logs import Logbook
 from hardtack.ir.statements import Entry
-from hardtack.results.estimate import Estimates
+from hardtack.results.estimate import Estimate, Estimates
 from hardtack.results.metrics import Columns
 
 PERCENTILES = (5, 25, 50, 75, 95)
-_SAMPLE = 20_000
+_SPREAD = {"p5": 5, "p50": 50, "p95": 95}
 MOST_ROWS = 2_000_000
 """Of the `runs` table: some 300 MB in memory, and 40 MB saved."""
 
@@ -46,23 +46,20 @@ class RunTable:
             rows = self.columns[name][start : start + len(values), party]
             rows[:] = values[: len(rows)]
 
-    def of(self, party: int) -> Columns:
-        return {name: values[:, party] for name, values in self.columns.items()}
+    def by_party(self) -> dict[str, Columns]:
+        return {
+            party: {name: values[:, position] for name, values in self.columns.items()}
+            for position, party in enumerate(self.parties)
+        }
 
     def frame(self, declared: Mapping[str, Sequence[Column]]) -> pd.DataFrame:
-        count, names = (
-            len(self.parties),
-            (c.name for own in declared.values() for c in own if c.in_runs),
-        )
+        count = len(self.parties)
+        names = (column.name for own in declared.values() for column in own if column.in_runs)
         flat: dict[str, Any] = {n: self.columns[n].ravel() for n in names if n in self.columns}
         flat["outcome"] = pd.Categorical.from_codes(flat["outcome"], OUTCOMES)
-        keys = {
-            "run": np.arange(self.kept, dtype=np.int32).repeat(count),
-            "party": pd.Categorical.from_codes(
-                np.tile(np.arange(count, dtype=np.int8), self.kept), self.parties
-            ),
-        }
-        return pd.DataFrame(keys | flat, copy=False)
+        runs, parties = np.arange(self.kept, dtype=np.int32), np.arange(count, dtype=np.int8)
+        party = pd.Categorical.from_codes(np.tile(parties, self.kept), self.parties)
+        return pd.DataFrame({"run": runs.repeat(count), "party": party, **flat}, copy=False)
 
 
 def log_table(logbook: Logbook, parties: Sequence[str], log: str) -> pd.DataFrame:
@@ -84,9 +81,8 @@ def log_table(logbook: Logbook, parties: Sequence[str], log: str) -> pd.DataFram
             values[1:] -= values[:-1] * later[1:]
         if words:
             table[name] = pd.Categorical.from_codes(values, words)
-            table[name] = (
-                table[name].remove_unused_categories() if SPARE_WORDS[-1] in words else table[name]
-            )
+            if SPARE_WORDS[-1] in words:
+                table[name] = table[name].remove_unused_categories()
         elif values.dtype.kind == "i" or (name == "alive" and values.dtype != bool):
             table[name] = values.astype(np.int16 if values.max(initial=0) < 2**15 else np.int32)
         else:
@@ -124,41 +120,24 @@ def by_day_table(
     return pd.DataFrame(columns)
 
 
-def summary_rows(party: str, found: Estimates, runs: Columns) -> list[dict[str, Any]]:
-    """One party's rows of the `summary` table."""
-    rows = []
-    for metric, estimate in found.items():
-        bands = [np.nan] * 3
-        if not estimate.rate and estimate.count:
-            values = runs[metric]
-            values = values[~np.isnan(values)] if estimate.count < found["days"].count else values
-            varies = estimate.squares and len(values)
-            bands = _order_statistics(values) if varies else [estimate.mean] * 3
-        names = ("party", "metric", "estimate", "low", "high", "p5", "p50", "p95")
-        rows.append(
-            dict(
-                zip(names, (party, metric, estimate.mean, *estimate.interval, *bands), strict=True)
-            )
-        )
-    return rows
+def summary_table(found: Mapping[str, Estimates], runs: Mapping[str, Columns]) -> pd.DataFrame:
+    """A row for each metric of each party."""
+    rows = [
+        (party, metric, each.mean, *each.interval, *_spread(each, runs[party][metric]))
+        for party, own in found.items()
+        for metric, each in own.items()
+    ]
+    return pd.DataFrame(rows, columns=["party", "metric", "estimate", "low", "high", *_SPREAD])
 
 
-def _order_statistics(values: ndarray) -> list[float]:
+def _spread(estimate: Estimate, values: ndarray) -> list[float]:
     """The 5th, 50th and 95th percentiles, each a value that some run had."""
-    sample, found = np.sort(values[:_SAMPLE]), []
-    for percent in (5, 50, 95):
-        # A sample brackets the percentile, which leaves few values to search, or only one.
-        rank = -(-percent * len(values) // 100) - 1
-        low, high = (sample[(percent + margin) * len(sample) // 100] for margin in (-1, 1))
-        above, below = values >= low, values <= high
-        skipped = len(values) - np.count_nonzero(above)
-        if not skipped <= rank < np.count_nonzero(below):
-            found.append(np.partition(values, rank)[rank])
-        elif low == high:
-            found.append(low)
-        else:
-            found.append(np.partition(values[above & below], rank - skipped)[rank - skipped])
-    return [float(each) for each in found]
+    if estimate.rate or not estimate.count:
+        return [np.nan] * len(_SPREAD)
+    ordered = np.sort(values) if estimate.squares else values[:0]
+    if not (known := len(ordered) - np.count_nonzero(np.isnan(ordered))):  # NaNs are sorted last
+        return [estimate.mean] * len(_SPREAD)
+    return [float(ordered[-(-percent * known // 100) - 1]) for percent in _SPREAD.values()]
 
 
 def key_column(values: Sequence[Any]) -> list[Any]:

@@ -120,12 +120,10 @@ class Rack:
         for piece in simulator.pieces([Job(cell, 0, self._runs)], keep_runs=True):
             filling(table, parties)(piece, self._runs)
             found = {p: dict(pooled(found.get(p, {}), own)) for p, own in piece.tallies.items()}
-        runs = {party: table.of(position) for position, party in enumerate(parties)}
-        summary = [row for p in parties for row in tables.summary_rows(p, found[p], runs[p])]
-        starts = start_days(scenario)
+        runs, starts = table.by_party(), start_days(scenario)
         result = RunData(
             about=self._about_for(cell, scenario),
-            summary=pd.DataFrame(summary),
+            summary=tables.summary_table(found, runs),
             runs=table.frame(program.columns),
             days=_NO_ROWS,
             members=_NO_ROWS,

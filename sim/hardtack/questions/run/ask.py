@@ -80,16 +80,14 @@ def run(
         if done.logbook:
             logbook.absorb(done.logbook)
 
-    found = simulator.measure(wanted, each=keep, keep_runs=True, logs=(logbook.runs, logbook.room))[
-        0
-    ]
+    logs = logbook.runs, logbook.room
+    found = simulator.measure(wanted, each=keep, keep_runs=True, logs=logs)[0]
     while batch.spare_spreads:
         if (other := batch.spare_spreads.pop()) is not spreads:
             spreads.merge(other)
     days, members = (tables.log_table(logbook, parties, log) for log in (DAYS_LOG, MEMBERS_LOG))
-    by_party = {party: table.of(position) for position, party in enumerate(parties)}
+    by_party = table.by_party()
     by_day = [tables.by_day_table(p, n, ends[n], spreads, sums) for n, p in enumerate(parties)]
-    summary = [row for p in parties for row in tables.summary_rows(p, found[p], by_party[p])]
     command = command_line("run", **wanted.options, seed=simulator.seed, log_runs=log_runs)
     notes = [wanted.cap_note()] if wanted.shortfall(found) > 1 else []
     if logbook.runs < min(asked, table.size):
@@ -107,7 +105,7 @@ def run(
             trip, simulator.programs, simulator.seed, command, notes=notes, read=simulator.relied_on
         ),
         scenario=trip,
-        summary=pd.DataFrame(summary),
+        summary=tables.summary_table(found, by_party),
         runs=table.frame(batch.program.columns),
         days=days if asked else days.iloc[:0].reset_index(drop=True),
         members=members if asked else members.iloc[:0].reset_index(drop=True),
@@ -133,15 +131,6 @@ def _legs(scenario: Scenario) -> pd.DataFrame:
         route = legs_of(scenario, party)
         ends = accumulate(leg.distance for leg in route)
         for number, (leg, end) in enumerate(zip(route, ends, strict=True), 1):
-            rows.append(
-                (
-                    party.name,
-                    number,
-                    leg.name or leg.terrain,
-                    leg.terrain,
-                    leg.water,
-                    end - leg.distance,
-                    end,
-                )
-            )
+            name, start = leg.name or leg.terrain, end - leg.distance
+            rows.append((party.name, number, name, leg.terrain, leg.water, start, end))
     return pd.DataFrame(rows, columns=["party", "leg", "name", "terrain", "water", "start", "end"])
