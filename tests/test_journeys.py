@@ -519,7 +519,6 @@ ISLANDS = {"map": {"hex": 6, "hexes": "0101 grass\n0102 grass\n0103 lake\n0104 g
         ({"map": {"hex": 6, "file": "none.txt"}}, {}, "no such file"),
         ({"map": {"hex": 6, "file": "realm.png"}}, {}, "picture"),
         (line(5), {"journey": [{"to": "end", "leave": {"ration": 1}}]}, "no such stock"),
-        (line(5, settings={"way_cost": 3}, record={"x": "way_cost"}), {"way_cost": 4}, "Rename"),
         (ISLANDS | {"places": {"Mill": {}}}, {"from": "0101", "journey": "0102"}, "Give its hex"),
         (line(5, dawn={"x": "head_for = 'Z'"}), {}, "no such place"),
         (line(5, events={"x": {"every_hours": 0, "effect": "pass"}}), {}, "above 0"),

@@ -33,6 +33,7 @@ from hardtack.ir.builder import is_rolled, local
 from hardtack.ir.grids import fixed
 from hardtack.ir.statements import Let, Statement, Store
 from hardtack.ir.values import ZERO, Expr, Kind, Slot, const, load, lookup, number, select
+from hardtack.language.mentions import mentions
 from hardtack.language.syntax import Node, bare_word, is_phrase, parse_script
 
 Words = dict[str, list[str]]
@@ -121,7 +122,8 @@ class Scripts:
     def _set(self, line: Node, scope: Scope, outer: Scope) -> None:
         name, compiler = line.value, self.compiler
         result = compiler.result(line.parts[0], scope.but(whole=self._is_table(name, outer.text)))
-        if name not in scope.names and (symbol := compiler.symbols.names.get(name)):
+        symbol = None if name in scope.names else compiler.symbols.names.get(name)
+        if symbol and not _names_a_head_count(line, result, outer):
             if symbol.change:
                 if name == "lb" and line.kind == "+=":
                     compiler.roller.narrate("weight", scope.member, lb=alone(result))
@@ -332,6 +334,13 @@ class Scripts:
         for body, expr in zip(bodies, exprs, strict=True):
             body.append(Store((expr,), slot=slot))
         return Term(load(slot), options)
+
+
+def _names_a_head_count(line: Node, result: Term | Outcome, script: Scope) -> bool:
+    """Whether a party's script names a number `in_party` and reads it. A member's is a truth."""
+    if line.value != "in_party" or script.member is not None or not isinstance(result, Term):
+        return False
+    return result.expr.kind is Kind.NUMBER and mentions(script.text)[line.value] > 1
 
 
 class _HeldPool(Pool):

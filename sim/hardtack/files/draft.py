@@ -15,6 +15,7 @@ from hardtack.files.hints import belongs
 from hardtack.files.labels import without_labels
 from hardtack.files.pack import Layer, Pack, built_in_name, find_pack, merged, pack_path
 from hardtack.files.pack_schema import Rules
+from hardtack.files.precedence import with_own_keys
 from hardtack.files.scenario_schema import Trip
 from hardtack.files.sharing import revised, shared
 from hardtack.files.terrains import Spelling
@@ -159,18 +160,18 @@ class Draft:
             self._own = {key: value for key, value in tables.items() if key not in _IS_SECTION}
             self._own = shared(self._own, like and like._own)
             self._sections = {key: tables[key] for key in RULE_SECTIONS if key in tables}
-        self.trip = self._trip(like)
-        like = like if like and like.base is self.base else None
-        if like and shared(self._sections, like._sections) is like._sections:
-            self.pack, self._sections = like.pack, like._sections
+        akin = like if like and like.base is self.base else None
+        if akin and shared(self._sections, akin._sections) is akin._sections:
+            self.pack, self._sections = akin.pack, akin._sections
         else:
-            similar = like.pack if like else self.base
+            similar = akin.pack if akin else self.base
             self.pack = self.source.topped(self.base, self._sections, similar)
+        self.trip = self._trip(like)
         self.rules = self.pack.rules
-        self.values = self._values(like)
+        self.values = self._values(akin)
 
     def _trip(self, like: Self | None) -> Trip:
-        if like:
+        if like and not (self.pack.own_keys or like.pack.own_keys):
             with suppress(ValueError, KeyError):  # validating it all then says what is wrong
                 return revised(like.trip, like._own, self._own)
         own, home = self._own, partial(belongs, rules=self.base.rules)
@@ -178,7 +179,10 @@ class Draft:
             known = [*Trip.model_fields, *RULE_SECTIONS]
             hint = home(key) or near(key, known) or suggest(key, Trip.model_fields)
             raise unknown_key(self.place(key), own[key], known, hint)
-        return validated(Trip, own, lambda keys: self.place(*keys), home)
+        validate = partial(validated, Trip, path=lambda keys: self.place(*keys), home=home)
+        if self.pack.own_keys:
+            return with_own_keys(paths.copied(own), self.pack.own_keys, validate)
+        return validate(own)
 
     def _values(self, like: Self | None) -> dict[str, Any]:
         own = self.trip.values

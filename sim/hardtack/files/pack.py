@@ -16,7 +16,7 @@ from hardtack.errors import Place, ScenarioError, suggest
 from hardtack.files import fields
 from hardtack.files.labels import without_labels
 from hardtack.files.pack_schema import ORIGINS, Heading, Rules
-from hardtack.files.precedence import renamed, taken_by
+from hardtack.files.precedence import keys_taken_by, renamed, taken_by
 from hardtack.files.sharing import revised, shared
 from hardtack.files.strays import refuse_strays
 from hardtack.files.terrains import Spelling
@@ -101,6 +101,11 @@ class Pack:
         """The gear that its rules ask about."""
         texts = "\n".join(str(text) for _, text in leaves(self.tables))
         return sorted(set(re.findall(r"'(\w+)' (?:not )?in gear", texts)))
+
+    @cached_property
+    def own_keys(self) -> set[str]:
+        """The built-in keys of a party or a member that it has taken for things of its own."""
+        return keys_taken_by(self.tables)
 
     @cached_property
     def choices(self) -> list[str]:
