@@ -335,7 +335,10 @@ def write(seed, folder, new=True):
     rng.new = new
     folder.mkdir(parents=True, exist_ok=True)
     rules = merged(pack(rng), new_parts(rng) if new else {})
-    for name, tables in (("pack", rules), ("trip", trip(rng))):
+    scenario = trip(rng)
+    if new and seed % 5 == 4:  # so that any few seeds have food that spoils
+        scenario["values"]["shelf_life"] = {"meat": 2, "processed": 3}
+    for name, tables in (("pack", rules), ("trip", scenario)):
         lines = [f"{key} = {toml(value)}\n" for key, value in tables.items()]
         (folder / f"{name}.toml").write_text("".join(lines), encoding="utf-8")
     cells = [

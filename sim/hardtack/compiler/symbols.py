@@ -1,6 +1,6 @@
 """The symbol table: what each name in a formula stands for, and how a script may change it."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -37,18 +37,10 @@ class Batch:
         self.slot = index_slot("cell", len(cells), uniform=True, steady=True)
         self.cell = load(self.slot)
         self._values: dict[str, Term] = {}
-        self._gathered: dict[Hashable, np.ndarray] = {}
 
-    def by_cell(
-        self, setting: Callable[[Scenario], object], *axes: Expr, known_as: Hashable = None
-    ) -> Expr:
-        """A number from each cell's scenario, or an array of them along further axes.
-
-        A setting that is `known_as` something is gathered from the cells only once.
-        """
-        if known_as is None or known_as not in self._gathered:
-            self._gathered[known_as] = np.array([setting(cell) for cell in self.cells], float)
-        return lookup(self._gathered[known_as], self.cell, *axes)
+    def by_cell(self, setting: Callable[[Scenario], object]) -> Expr:
+        """A number from each cell's scenario."""
+        return lookup(np.array([setting(cell) for cell in self.cells], float), self.cell)
 
     def written(self, entries: Sequence[Written]) -> Term:
         """What each cell wrote, or what all did."""

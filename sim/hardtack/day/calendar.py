@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy import ndarray
@@ -12,6 +12,7 @@ from hardtack.compiler.symbols import Symbol, arguments
 from hardtack.compiler.terms import FAILED, MisuseError, Scope, Term, listed
 from hardtack.day.rulebook import PartyRulebook, Rulebook
 from hardtack.files.fields import calendar_date
+from hardtack.ir.rewriting import swapped
 from hardtack.ir.values import Expr, index, index_slot, load, lookup, number, select
 from hardtack.language.syntax import Node
 from hardtack.language.words import word
@@ -132,16 +133,10 @@ class Calendar:
 
     def on_day(self, expr: Expr, day: int) -> Expr:
         """An expression, as it is on one day of the shared calendar."""
-
-        @cache
-        def swap(part: Expr) -> Expr:
-            if part is load(self.book.day):
-                return index(day)
-            if part is load(self.season_slot):
-                return swap(self._season_by_date)
-            return part.remade(tuple(map(swap, part.args))) if part.args else part
-
-        return swap(expr) if self._dated else expr
+        if not self._dated:
+            return expr
+        dated = swapped(expr, load(self.season_slot), self._season_by_date)
+        return swapped(dated, load(self.book.day), index(day))
 
     def turn_the_page(self) -> None:
         """Follows a change of the world's day."""

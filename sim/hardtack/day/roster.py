@@ -4,11 +4,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from itertools import product
 from math import inf
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy as np
+from numpy import ndarray
+from numpy.typing import ArrayLike
 
 from hardtack.compiler.arithmetic import storable
 from hardtack.compiler.symbols import Symbol, arguments
@@ -23,7 +24,7 @@ from hardtack.compiler.terms import (
 )
 from hardtack.day.route import MOVE_INSTEAD, Route
 from hardtack.day.rulebook import PartyRulebook, as_truth
-from hardtack.errors import Place, suggest
+from hardtack.errors import suggest
 from hardtack.files.review import is_word_stat
 from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Member
@@ -50,6 +51,7 @@ from hardtack.language.mentions import leading_from, mentions
 from hardtack.language.syntax import Node
 from hardtack.language.words import word
 
+T = TypeVar("T")
 OfMember = Callable[[Expr], Expr]
 """Builds a value for the member at a position."""
 
@@ -67,7 +69,11 @@ class Roster:
         """Whether each member is alive and with the party."""
         self.away = truth_slot("away", self.size, calm=True)
         """Whether each has yet to join, or has left."""
-        later = np.array([self._of_people(c, lambda _, m: m.joins_later) for c in book.batch.cells])
+        lists = [id(book.party_in(cell).members) for cell in book.batch.cells]
+        self._cast = np.array(distinct(lists)[1])
+        self._casts = [*dict(zip(lists, book.batch.cells, strict=True)).values()]
+        """One cell for each different list of members. `_cast` says which each cell has."""
+        later = self._table(self._of_people(lambda cell, m, one: one.joins_later))
         self._later, self.moves = later, bool(later.any())
         rules, symbols = book.rules, book.symbols
         changing = [*(name for name, stat in rules.stats.items() if stat.track), *rules.tracks]
@@ -77,7 +83,7 @@ class Roster:
             name: Slot(f"{name} at the start", length=self.size, calm=True)
             for name in (*rules.stats, *rules.tracks)
             if not is_word_stat(book.scenario, name)
-            and any(isinstance(v, str) for c in book.batch.cells for v in self._given(name, c))
+            and any(isinstance(value, str) for value in self._given(name))
         }
         """The stats, and the first values of the tracks, for which a formula gives any."""
         symbols.provide(party_size=lambda: lookup((~later).sum(axis=1) * 1.0, book.batch.cell))
@@ -124,8 +130,10 @@ class Roster:
         """The stats and tracks, each after those that its first value goes by."""
         book = self.book
         needs: dict[str, set[str]] = {name: set() for name in (*self.tracks, *self._by_formula)}
-        for name, cell in product(self._by_formula, book.batch.cells):
-            needs[name] |= leading_from(mentions(self._given(name, cell)), cell.values) & {*needs}
+        for name in self._by_formula:
+            named = set(mentions(self._given(name)))
+            for cell in book.batch.cells:
+                needs[name] |= leading_from(named, cell.values) & {*needs}
         try:
             return list(TopologicalSorter({n: sorted(needs[n]) for n in needs}).static_order())
         except CycleError as error:
@@ -210,31 +218,38 @@ class Roster:
         """The pack's `fatigue`, `hp` or `speed` for a member."""
         return self.book.named("member", name, member=member)
 
-    def _of_people(self, cell: Scenario, setting: Callable[[int, Member], object]) -> list[object]:
-        members = enumerate(self.book.party_in(cell).members)
-        return [value for m, member in members for value in [setting(m, member)] * member.count]
+    def _of_people(self, setting: Callable[[Scenario, int, Member], T]) -> list[T]:
+        """Something for each person of each cast in turn, given their entry among the members."""
+        return [
+            value
+            for cell in self._casts
+            for m, member in enumerate(self.book.party_in(cell).members)
+            for value in [setting(cell, m, member)] * member.count
+        ]
 
-    def _given(self, name: str, cell: Scenario) -> list[object]:
-        """Each member's stat, or first value of a track, as written."""
+    def _table(self, values: ArrayLike) -> ndarray:
+        """What `_of_people` gave, by cell and member."""
+        return np.reshape(values, (len(self._casts), self.size, *np.shape(values)[1:]))[self._cast]
+
+    def _own_entry(self, values: ArrayLike, member: Expr, *axes: Expr) -> Expr:
+        return lookup(self._table(values), self.book.batch.cell, member, *axes)
+
+    def _given(self, name: str) -> list[object]:
+        """Each person's stat, or first value of a track, as written."""
         rules, keys = self.book.rules, ("party", self.book.index, "members")
         default = rules.stats[name].default if name in rules.stats else rules.tracks[name]
-        return self._of_people(cell, lambda m, _: cell.review.extras.get((*keys, m, name), default))
+        return self._of_people(lambda cell, m, _: cell.review.extras.get((*keys, m, name), default))
 
     def _as_written(self, name: str, member: Expr) -> Term:
         book = self.book
         usual = book.pack.place("stats" if name in book.rules.stats else "tracks", name)
         places = self._of_people(
-            book.scenario,
-            lambda m, one: name in (one.model_extra or {}) and book.place("members", m, name),
+            lambda cell, m, one: (
+                book.place("members", m, name) if name in (one.model_extra or {}) else usual
+            )
         )
-        entries = [
-            Written(value, place if isinstance(place, Place) else usual)
-            for cell in book.batch.cells
-            for value, place in zip(self._given(name, cell), places, strict=True)
-        ]
-        options, positions = distinct(entries)
-        table = np.reshape(positions, (len(book.batch.cells), -1))
-        return Term(lookup(table, book.batch.cell, member), options)
+        options, positions = distinct(map(Written, self._given(name), places))
+        return Term(self._own_entry(positions, member), options)
 
     def _work_out(self, name: str, member: Expr) -> Expr:
         stat = self.book.rules.stats.get(name)
@@ -253,8 +268,7 @@ class Roster:
             raise MisuseError(f"{name} is a list, which only `in` can use.")
         if is_word_stat(self.book.scenario, name):
             raise MisuseError(f"{name} is a word, which never changes.")
-        known_as = ("party", self.book.index, "members", name)
-        return self.book.batch.by_cell(partial(self._given, name), member, known_as=known_as)
+        return self._own_entry(np.array(self._given(name), float), member)
 
     def _own(self, name: str, scope: Scope) -> Term:
         member, stat = self.one(name, scope), self.book.rules.stats.get(name)
@@ -281,27 +295,23 @@ class Roster:
         )
 
     def _background(self, scope: Scope) -> Term:
-        member, batch = self.one("background", scope), self.book.batch
-        given = [self._of_people(cell, lambda _, one: one.background) for cell in batch.cells]
-        words, positions = distinct(str(word) for row in given for word in row)
-        return Term(lookup(np.reshape(positions, (len(given), -1)), batch.cell, member), words)
+        words, positions = distinct(self._of_people(lambda cell, m, one: str(one.background)))
+        return Term(self._own_entry(positions, self.one("background", scope)), words)
 
     def _skill(self, name: str, scope: Scope) -> Term:
-        batch, skills, terrain = self.book.batch, self.book.rules.skills, self.route.terrain
+        skills, terrain = self.book.rules.skills, self.route.terrain
         if name not in skills:
             hint = f"{suggest(name, skills)} A new one goes under [skills]."
             raise MisuseError(f"There is no skills.{name}. {hint}")
         member, default = self.one(f"skills.{name}", scope), skills[name]
 
-        def scores(_: int, one: Member) -> list[float]:
+        def scores(cell: Scenario, m: int, one: Member) -> list[float]:
             score = one.skills.get(name, default)
             return [
                 score.get(t, default) if isinstance(score, dict) else score for t in terrain.words
             ]
 
-        known_as = (self.book.index, "skills", name, *terrain.words)
-        given = partial(self._of_people, setting=scores)
-        return Term(batch.by_cell(given, member, terrain.expr, known_as=known_as))
+        return Term(self._own_entry(np.array(self._of_people(scores), float), member, terrain.expr))
 
     def _of_the_party(self, name: str, scope: Scope) -> Term:
         symbols = self.book.symbols.names

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from hardtack.compiler.symbols import Symbol
-from hardtack.compiler.terms import Named, Option, Term, Written, listed
+from hardtack.compiler.terms import Named, Option, Term, Written, distinct, listed
 from hardtack.day.rulebook import PartyRulebook
 from hardtack.errors import Place
 from hardtack.files.land import stretches_of
@@ -88,8 +89,12 @@ class Route:
         return self.of_leg(lambda leg: Written(leg.tags, place))
 
     def of_leg(self, setting: Callable[[Stretch], Option], leg: Expr | None = None) -> Term:
-        things = [setting(each) for legs in self.by_cell for each in legs]
-        return listed(things, self.book.batch.cell, leg or self.leg)
+        keys = [id(each) for legs in self.by_cell for each in legs]
+        different = dict(zip(keys, chain(*self.by_cell), strict=True))  # cells share most legs
+        options, positions = distinct(map(setting, different.values()))
+        position = dict(zip(different, positions, strict=True))
+        table = np.reshape([position[key] for key in keys], (len(self.by_cell), -1))
+        return Term(lookup(table, self.book.batch.cell, leg or self.leg), options)
 
     def leg_number(self) -> Expr:
         return number(self.leg) + 1

@@ -136,8 +136,8 @@ class PartyRulebook(Rulebook):
     def party_in(self, cell: Scenario) -> Party:
         return cell.trip.party[self.index]
 
-    def by_party(self, setting: Callable[[Party], object], *axes: Expr) -> Expr:
-        return self.batch.by_cell(lambda cell: setting(self.party_in(cell)), *axes)
+    def by_party(self, setting: Callable[[Party], object]) -> Expr:
+        return self.batch.by_cell(lambda cell: setting(self.party_in(cell)))
 
     def setting(self, name: str, default: object, place: Place, need: Callable[[Term], T]) -> T:
         """A key of `[party]` that the pack adds, as each cell gives it."""

@@ -11,7 +11,7 @@ from math import prod
 import numpy as np
 from numpy import ndarray
 
-from hardtack.ir.values import OPERATORS, Const, Expr, Kind, Lookup, Op, Search, Select
+from hardtack.ir.values import OPERATORS, Const, Expr, Kind, Lookup, Op, Search, Select, squeezed
 
 _MOST_CELLS = 1 << 19
 _LONGEST_AXIS = 1 << 17
@@ -85,15 +85,4 @@ def _worked_out(expr: Expr) -> Grid | None:
         cells = np.searchsorted(expr.edges, given[0], side="right")
     else:
         cells = np.where(given[0], given[1], given[2])
-    return squeezed(axes, np.asarray(cells))
-
-
-def squeezed(axes: Sequence[Expr], cells: ndarray) -> Grid:
-    """A grid without the axes that make no difference."""
-    kept = list(axes)
-    for position in reversed(range(len(axes))):
-        first = cells[(*[slice(None)] * position, slice(1))]
-        if (cells == first).all():
-            cells = first.squeeze(position)
-            del kept[position]
-    return Grid(tuple(kept), cells)
+    return Grid(*squeezed(axes, np.asarray(cells)))

@@ -131,13 +131,15 @@ def _one_roll_at_a_time(expr: Expr) -> tuple[Expr, Expr, Expr] | None:
     for part in parts([expr], lambda part: part.rolls)[1:]:
         if isinstance(part, Select) and part.rolls and not part.args[0].rolls:
             test, then, otherwise = part.args
-            return test, _swapped(expr, part, then), _swapped(expr, part, otherwise)
+            return test, swapped(expr, part, then), swapped(expr, part, otherwise)
     return None
 
 
-def _swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
+def swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
+    """An expression with one of its parts replaced throughout."""
+
     @cache
     def swap(part: Expr) -> Expr:
-        return new if part is old else _from_parts(part, swap) if part.rolls else part
+        return new if part is old else _from_parts(part, swap) if part.reads >= old.reads else part
 
     return swap(expr)

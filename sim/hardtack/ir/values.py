@@ -385,17 +385,26 @@ def select(test: Expr, then: Expr, otherwise: Expr) -> Expr:
 
 def lookup(table: ndarray, *positions: Expr) -> Expr:
     """A table's entry. A dimension that makes no difference is left out."""
-    kept = list(positions)
-    for axis in reversed(range(table.ndim)):
-        at = positions[axis]
-        first = table.take(min(int(at.low), table.shape[axis] - 1) * isinstance(at, Const), axis)
-        if isinstance(at, Const) or (table == np.expand_dims(first, axis)).all():
-            table = np.asarray(first)
-            del kept[axis]
+    pinned = [
+        min(int(at.low), length - 1) if isinstance(at, Const) else slice(None)
+        for at, length in zip(positions, table.shape, strict=True)
+    ]
+    kept, table = squeezed([at for at in positions if not isinstance(at, Const)], table[*pinned])
     if not kept:
         return const(table.item(), Kind(table.dtype.type))
     key = (table.dtype, table.shape, table.tobytes(), *kept)
     return _made(key, Lookup, np.ascontiguousarray(table), *kept)
+
+
+def squeezed(axes: Sequence[Expr], cells: ndarray) -> tuple[tuple[Expr, ...], ndarray]:
+    """A table and its axes, without those that make no difference."""
+    kept = list(axes)
+    for position in reversed(range(len(axes))):
+        first = cells[(*[slice(None)] * position, slice(1))]
+        if cells.shape[position] == 1 or (cells == first).all():
+            cells = first.squeeze(position)
+            del kept[position]
+    return tuple(kept), cells
 
 
 def search(edges: tuple[float, ...], value: Expr) -> Expr:
