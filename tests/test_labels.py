@@ -8,7 +8,7 @@ import pytest
 
 import hardtack
 from hardtack.results.labels import is_share
-from hardtack.results.settings import changes_in_words, setting_label, setting_labels
+from hardtack.results.settings import setting_label, setting_labels
 from helpers import ROOT
 
 DESERT = ROOT / "scenarios/desert-crossing.toml"
@@ -68,8 +68,6 @@ def test_key_paths_in_words(desert):
     assert setting_label("route.2.distance") == "length of leg 2"
     alike = ["party.pace", "values.pace"]
     assert list(setting_labels(alike).values()) == alike
-    changed = changes_in_words({"party": {"animals": 4}, "season": "winter"})
-    assert changed == "pack animals = 4, season = winter"
 
 
 def test_a_journeys_key_paths_in_words():

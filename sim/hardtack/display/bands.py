@@ -1,6 +1,6 @@
 """Charts of all runs by day: percentile bands, and outcomes over time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, Any
@@ -30,12 +30,7 @@ _OUTCOMES = {
 
 
 def bands(
-    ax: "Axes",
-    series: Mapping[str, pd.DataFrame],
-    quantity: str,
-    unit: str,
-    colours: Sequence[str] = style.COLOURS,
-    whose: str = "",
+    ax: "Axes", series: Mapping[str, pd.DataFrame], quantity: str, unit: str, whose: str = ""
 ) -> None:
     """A quantity's median and spread by day, for each named part of a `by_day` table.
 
@@ -44,7 +39,7 @@ def bands(
     legend: list[tuple[Any, str]] = []
     limits = []
     for position, (name, days) in enumerate(series.items()):
-        colour = colours[position % len(colours)]
+        colour = style.colour(position)
         line = _median(ax, days, quantity, colour, style.dashes(position))
         outer = _band(ax, days, quantity, (5, 95), colour, 0.18)
         if len(series) == 1:
@@ -56,18 +51,13 @@ def bands(
             limits += ax.plot(days["day"], days["limit"], color=colour, lw=1.2, ls=":")
         tips.days(ax, days, partial(_figures, quantity, f"{name}: " * (len(series) > 1)))
     legend += [(line, "most it can carry") for line in limits[:1]]
+    thing = style.words(quantity)
     title, y = {
         "rations": ("Rations left each night", "rations"),
         "fatigue": ("Fatigue of the worst-off member", "fatigue"),
         "distance": ("Distance covered by each night", unit),
         LOAD: ("Load each night, in the logged runs", "pounds"),
-    }.get(
-        quantity,
-        (
-            f"{style.sentence(style.words(quantity))} left, in the logged runs",
-            style.words(quantity),
-        ),
-    )
+    }.get(quantity, (f"{style.sentence(thing)} left, in the logged runs", thing))
     low, high = ax.dataLim.intervaly
     ax.set_ylim(min(low, 0) - 0.02 * max(high, 1), max(high, 1) * 1.04)
     style.whole_numbers(ax.yaxis)
@@ -98,6 +88,10 @@ def _days_with(days: pd.DataFrame, share: float) -> int:
     return int((runs >= share * runs[0]).sum())
 
 
+def _last_day(series: Iterable[pd.DataFrame]) -> int:
+    return max(int(days["day"].iloc[_days_with(days, STOP_BELOW) - 1]) for days in series)
+
+
 def _median(ax: "Axes", days: pd.DataFrame, quantity: str, colour: str, dashes: str) -> Any:
     x, y = days["day"].to_numpy(), days[f"{quantity}_p50"].to_numpy()
     look: dict[str, Any] = {"color": colour, "ls": dashes, "marker": "o" if len(x) < 4 else ""}
@@ -119,15 +113,13 @@ def _band(
 
 def _count_runs(ax: "Axes", series: list[pd.DataFrame]) -> None:
     """Writes under each day's tick how many runs the bands rest on there."""
-    last = max(int(days["day"].iloc[_days_with(days, STOP_BELOW) - 1]) for days in series)
+    last = _last_day(series)
     room = max(style.letters(ax) // max(len(f"{series[0]['runs'].iloc[0]:,}") + 2, 7), 2)
     steps = (1, 2, 5, 10, 20, 25, 50, 100, 200, 500, 1000, 2000, ceil(last / room))
     step = next(each for each in steps if each * room >= last)
     ticks = [1] * (step > 2) + list(range(step, last + 1, step))
-    counts = np.array(
-        [np.pad(days["runs"], (days["day"].iloc[0] - 1, last))[:last] for days in series]
-    )
-    labels = ["\n".join([str(day), *(f"{n:,}" for n in counts[:, day - 1])]) for day in ticks]
+    counts = [dict(zip(days["day"], days["runs"], strict=True)) for days in series]
+    labels = ["\n".join([str(day), *(f"{own.get(day, 0):,}" for own in counts)]) for day in ticks]
     ax.set_xticks(ticks, labels)
     ax.tick_params(axis="x", labelsize=style.FONT - 1)
     ax.set_xlim(0.5, last + 0.5)
@@ -181,7 +173,7 @@ def outcomes_by_day(ax: "Axes", days: pd.DataFrame, whose: str, last: int) -> No
 
 def race(ax: "Axes", series: Mapping[str, pd.DataFrame], won: Mapping[str, float]) -> None:
     """The share of runs in which each party has arrived by each night, and how often it wins."""
-    last = max(int(days["day"].iloc[_days_with(days, STOP_BELOW) - 1]) for days in series.values())
+    last = _last_day(series.values())
     legend: list[tuple[Any, str]] = []
     short = style.apart(list(series), 18)
     for position, (name, days) in enumerate(series.items()):

@@ -66,10 +66,6 @@ class Sheet(Figure):
         with quiet_about_glyphs():
             return super().get_tightbbox(*args, **options)
 
-    @property
-    def screen_width(self) -> int:
-        return round(self.get_figwidth() * SCREEN_DPI)
-
     def pixels(self) -> np.ndarray:
         canvas = self.canvas if isinstance(self.canvas, FigureCanvasAgg) else FigureCanvasAgg(self)
         canvas.draw()
@@ -83,7 +79,7 @@ class Sheet(Figure):
         return sink.getvalue()
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return self.png(), {"width": self.screen_width}
+        return self.png(), {"width": round(self.get_figwidth() * SCREEN_DPI)}
 
 
 def figure(chart: Chart) -> Sheet:
@@ -164,15 +160,10 @@ def arrange(sheet: Sheet, axes: Sequence[Axes], columns: int, height: float) -> 
             ax.set_position((x / width, bottom / total, inner / width, height / total))
             cells.append((column * cell, total - top, cell, above + height + below))
             # Left to itself, Matplotlib would measure every tick again to place these.
-            down = (
-                margins[row * columns + column, 3]
-                - (5 + style.LINE * len(ax.get_xlabel().splitlines())) / 72
-            )
+            own_left, _, _, own_below = margins[row * columns + column]
+            down = own_below - (5 + _height(ax.get_xlabel())) / 72
+            out = own_left - (7 + _height(ax.get_ylabel())) / 72
             ax.xaxis.set_label_coords(0.5, -down / height)
-            out = (
-                margins[row * columns + column, 0]
-                - (7 + style.LINE * len(ax.get_ylabel().splitlines())) / 72
-            )
             ax.yaxis.set_label_coords(-out / inner, 0.5)
             # Titles and legends were fitted to the usual margin, so wide row names go under them.
             shift = min(0.7 - left, 0) / inner
@@ -185,20 +176,20 @@ def arrange(sheet: Sheet, axes: Sequence[Axes], columns: int, height: float) -> 
 
 def _margins(ax: Axes) -> tuple[float, float, float, float]:
     """The room that a panel needs to its left and right, above and below, in points."""
-
-    def lines(text: str) -> int:
-        return len(text.splitlines())
-
-    left = 14 + _widest(ax.yaxis) + style.LINE * lines(ax.get_ylabel())
+    left = 14 + _widest(ax.yaxis) + _height(ax.get_ylabel())
     for text in [text for text in ax.texts if text.get_gid() == style.MARGINAL]:
         left = max(left, 8 + (ax.bbox.x0 - text.get_window_extent().x0) * 72 / ax.figure.dpi)
     right = 16 + 50 * bool(ax.child_axes)
     pad = ax.titleOffsetTrans.get_matrix()[1, 2] * 72 / ax.figure.dpi  # type: ignore[attr-defined]
-    above = 4 + pad + style.LINE * lines(ax.get_title())
-    ticks = max(map(lines, _tick_labels(ax.xaxis)), default=0)
+    above = 4 + pad + _height(ax.get_title())
+    ticks = max(map(_height, _tick_labels(ax.xaxis)), default=0)
     upright = ticks and ax.xaxis.majorTicks[0].label1.get_rotation()
-    below = _widest(ax.xaxis) if upright else style.LINE * ticks * 0.9
-    return left, right, above, 14 + below + style.LINE * lines(ax.get_xlabel())
+    below = _widest(ax.xaxis) if upright else ticks * 0.9
+    return left, right, above, 14 + below + _height(ax.get_xlabel())
+
+
+def _height(text: str) -> float:
+    return style.LINE * len(text.splitlines())
 
 
 def _tick_labels(axis: Axis) -> list[str]:

@@ -34,15 +34,20 @@ def curve(ax: "Axes", x: Any, rows: pd.DataFrame, metric: str, colour: str, **lo
     return ax.plot(x, y, color=colour, lw=2, marker="o" if len(x) <= 40 else "", ms=4, **look)[0]
 
 
-def curves(
+def marked_curves(
     ax: "Axes",
-    series: Mapping[str, pd.DataFrame],
+    table: pd.DataFrame,
     key: str,
     metric: str,
     unit: str,
+    cut: pd.DataFrame,
     scenario: Scenario | None = None,
-) -> None:
-    """A metric against one setting, for each party. Words get a row each, not a curve."""
+) -> list[tuple[Any, str]]:
+    """A metric against one setting, for each party, with a cross on the rows in `cut`.
+
+    Words get a row each, not a curve. Returns the legend, for the caller to add to and show.
+    """
+    series = dict(iter(table.groupby("party", sort=False)))
     values = next(iter(series.values()))[key]
     numeric, legend, said = values.dtype.kind in "iuf", [], setting_label(key, scenario)
     for position, (name, rows) in enumerate(series.items()):
@@ -57,7 +62,7 @@ def curves(
             y = np.arange(len(rows)) + 0.6 * ((position + 0.5) / len(series) - 0.5)
             ax.hlines(y, rows[f"{metric}_low"], rows[f"{metric}_high"], color=colour, lw=2)
             (line,) = ax.plot(rows[metric].to_numpy(), y, "o", color=colour, clip_on=False)
-        legend.append((line, name))
+        legend += [(line, name)] * (len(series) > 1)
     measure = "share of runs" if is_share(metric) else f"{style.metric_label(metric, unit)}: mean"
     measure += ", 95% interval"
     title = f"{style.sentence(style.metric_label(metric, unit))}, by {said}"
@@ -71,15 +76,20 @@ def curves(
     elif (values % 1 == 0).all():
         style.whole_numbers(ax.xaxis)
     across, up = (said, measure) if numeric else (measure, "")
-    style.label(ax, title, across, up, legend if len(series) > 1 else ())
+    style.label(ax, title, across, up)
+    if len(cut):
+        x, y = cut[key], cut[metric]
+        points = (x, y) if numeric else (y, x.map(values.tolist().index))
+        (crosses,) = ax.plot(*points, "x", color=style.INK, ms=8, zorder=4, clip_on=False)
+        legend.append((crosses, "runs cut short"))
+    return legend
 
 
 def _figures(rows: pd.DataFrame, keys: Mapping[str, str], metric: str, what: str) -> Iterator[str]:
     """Each row's settings and its figure."""
     ends = [metric + end if metric + end in rows else metric for end in ("", "_low", "_high")]
-    for *values, mean, low, high in zip(
-        *(rows[name].tolist() for name in [*keys, *ends]), strict=True
-    ):
+    columns = (rows[name].tolist() for name in [*keys, *ends])
+    for *values, mean, low, high in zip(*columns, strict=True):
         lines = [f"{said}: {setting(v)}" for said, v in zip(keys.values(), values, strict=True)]
         yield "\n".join([*lines, f"{what}: {with_interval(metric, mean, low, high)}"])
 
@@ -186,26 +196,3 @@ def _brief(metric: str, value: float) -> str:
     if value in (0, 1):
         return percent(value)
     return "<1%" if value < 0.01 else ">99%" if value > 0.99 else f"{fixed(100 * value)}%"
-
-
-def marked_curves(
-    ax: "Axes",
-    table: pd.DataFrame,
-    key: str,
-    metric: str,
-    unit: str,
-    cut: pd.DataFrame,
-    scenario: Scenario | None = None,
-) -> list[tuple[Any, str]]:
-    """Draws each party's curve, with a cross on the rows in `cut`. Returns the legend."""
-    series = dict(iter(table.groupby("party", sort=False)))
-    curves(ax, series, key, metric, unit, scenario)
-    lines = [line for line in ax.lines if len(series) > 1]
-    legend: list[tuple[Any, str]] = list(zip(lines, series, strict=False))
-    if len(cut):
-        points = cut[key], cut[metric]
-        if table[key].dtype.kind not in "iuf":
-            points = cut[metric], cut[key].map(table[key].drop_duplicates().tolist().index)
-        (crosses,) = ax.plot(*points, "x", color=style.INK, ms=8, zorder=4, clip_on=False)
-        legend.append((crosses, "runs cut short"))
-    return legend

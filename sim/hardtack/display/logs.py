@@ -1,6 +1,6 @@
 """Charts drawn from day logs: the day's hours, and one run's timeline."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,11 +30,7 @@ def _meals(fed: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def hours(
-    ax: "Axes",
-    days: pd.DataFrame,
-    activities: Sequence[str],
-    overtime: Sequence[str] = (),
-    whose: str = "",
+    ax: "Axes", days: pd.DataFrame, activities: Sequence[str], overtime: Sequence[str], whose: str
 ) -> None:
     """The mean hours given to each activity on each day. `overtime` is part of the march."""
     title = f"{whose}How the day's hours were spent"
@@ -75,17 +71,15 @@ def hours(
     return style.label(ax, title, x, "mean hours a day", list(zip(layers, names, strict=True)))
 
 
-def party_wide(found: Sequence[Strike]) -> list[Strike]:
+def _party_wide(found: Sequence[Strike]) -> list[Strike]:
     """The troubles that a timeline's rows of members do not show."""
     return [
         s for s in found if s.column.of != FOOD and s.column.measures not in ("deaths", "outcome")
     ]
 
 
-def timeline(ax: "Axes", members: pd.DataFrame, title: str, found: Sequence[Strike] = ()) -> None:
+def timeline(ax: "Axes", members: pd.DataFrame, title: str, found: Sequence[Strike]) -> None:
     """One run of one party: each member's meals, fatigue, hit points and death, and losses."""
-    if members.empty:
-        return style.nothing(ax, title, NO_LOGS)
     if not _present(members).any():  # the column is another party's
         members = members.drop(columns="in_party")
     people = dict(iter(members.groupby("member", observed=True, sort=False)))
@@ -119,23 +113,20 @@ def timeline(ax: "Axes", members: pd.DataFrame, title: str, found: Sequence[Stri
             (line,) = ax.plot(own["day"], tops, color=style.INK, lw=1.1, ls="--")
             legend[f"hit points (0 to {amount(healthy)})"] = line
         if not own["alive"].iloc[-1]:
-            (legend["death"],) = ax.plot(
-                own["day"].iloc[-1], row, "X", color=style.INK, ms=9, clip_on=False
-            )
+            cross: dict[str, Any] = {"color": style.INK, "ms": 9, "clip_on": False}
+            (legend["death"],) = ax.plot(own["day"].iloc[-1], row, "X", **cross)
         tips.days(ax, own, _night, row)
-    found = party_wide(found)
+    found = _party_wide(found)
     for row, each in enumerate(found, len(people)):
         colour, floor = style.RED if each.grave else style.ORANGE, row + 0.4
         _stairs(ax, floor - 0.8 * each.nights, first, baseline=floor, color=colour, lw=0)
         struck = np.flatnonzero(each.nights) + first
-        tips.add(
-            ax, [(tips.around(day), tips.around(row), f"day {day}: {each.name}") for day in struck]
-        )
+        told = [(tips.around(day), tips.around(row), f"day {day}: {each.name}") for day in struck]
+        tips.add(ax, told)
     style.rows(ax, [*map(str, people), *(each.name for each in found)], 20)
     last = members["day"].max() + 0.5
-    ax.hlines(
-        np.arange(len(people) + len(found)) + 0.4, first - 0.5, last, color=style.GREY, lw=0.5
-    )
+    floors = np.arange(len(people) + len(found)) + 0.4
+    ax.hlines(floors, first - 0.5, last, color=style.GREY, lw=0.5)
     ax.set_xlim(0.5, last)
     style.whole_numbers(ax.xaxis)
     return style.label(ax, title, "day", legend=[(each, name) for name, each in legend.items()])
@@ -161,8 +152,9 @@ def _night(night: Mapping[str, Any]) -> str:
     return f"{night['member']}, day {night['day']}\n{state}"
 
 
-def timeline_height(members: pd.DataFrame, troubles: int = 0) -> float:
-    """The height in inches that the largest party in a `members` table needs."""
+def timeline_height(members: pd.DataFrame, found: Iterable[Sequence[Strike]]) -> float:
+    """The height in inches that the largest party needs, with the most troubles that any has."""
+    troubles = max(len(_party_wide(own)) for own in found)
     first_day = members[members["day"] == 1].drop_duplicates(["party", "member"])
     largest = max(first_day["party"].value_counts(), default=0)
     return max(0.36 * (min(largest, MOST_MEMBERS) + troubles), 2.3)

@@ -43,9 +43,8 @@ def _spread(count: int, steps: pd.DataFrame) -> np.ndarray:
         for power in (2, 3, 4) * 10 * (count <= _MOST_UNTANGLED):
             if tangles := _tangles(xy, ends):
                 start = xy + dice.normal(0, 0.5, xy.shape)
-                other = _relaxed(
-                    start, apart * np.outer(*[dice.uniform(0.6, 1.2, count)] * 2), power
-                )
+                stretch = dice.uniform(0.6, 1.2, count)
+                other = _relaxed(start, apart * np.outer(stretch, stretch), power)
                 xy = other if _tangles(other, ends) < tangles else xy
         xy = xy @ np.linalg.svd(xy, full_matrices=False)[2].T
     xy *= np.where(xy[0] > 0, -1, 1) * (1, -1)  # the first place is at the upper left

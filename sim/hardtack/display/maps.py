@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,7 @@ _RAMP = ListedColormap(colormaps["YlOrBr"](np.linspace(0.02, 0.64, 256))).with_e
 """It only darkens, so it reads in grey, and stays light enough to show symbols."""
 _ROAD, _TRAVEL, _SYMBOL = "#4A3420", "#A50F15", "#3C3C3C"
 _MARKS = (("v", style.ORANGE), ("X", style.INK), ("D", style.SKY), ("P", style.PINK))
+_HALO = withStroke(linewidth=2.2, foreground="white")
 _NAME_SIZE = 7.5
 _MOST_NAMES = 80
 _SMALLEST = 6
@@ -91,7 +93,8 @@ def draw_map(
         values[[] if home is None else home] = np.nan  # no trip leads there
         drawing.tell(drawing.xy, values, shade)
     if edge:
-        drawing.edge(np.asarray(edge.values, bool), edge.name, crossings or {})
+        border = drawing.border(np.asarray(edge.values, bool), crossings or {})
+        drawing.lines(border, style.INK, 2.2, edge.name, cased=True)
     if traffic and len(steps):
         drawing.traffic(traffic)
     if len(path):
@@ -119,7 +122,7 @@ class _Drawing:
     ) -> None:
         self.ax, self.nodes, self.steps = ax, nodes, steps
         self.names = nodes["place"].to_numpy(object, na_value="")
-        hexes = "x" in nodes
+        self.layout, hexes = nodes["layout"].iloc[0], "x" in nodes
         self.xy = map_layout.positions(nodes, steps)
         self.tracks = map_layout.tracks(self.xy, steps, straight=hexes)
         self.frame = _frame(self.xy, hexes, focus)
@@ -161,29 +164,25 @@ class _Drawing:
             return
         if cased:
             self.lines(lines, "white", width + 1.2)
+        dashes: Any = (0, (2.2, 1.2)) if dashed else "-"
         drawn = LineCollection(list(lines), colors=colour, linewidths=width * self.pen, zorder=3)
-        drawn.set(
-            linestyle=(0, (2.2, 1.2)) if dashed else "-", capstyle="butt" if dashed else "round"
-        )
+        drawn.set(linestyle=dashes, capstyle="butt" if dashed else "round")
         self.ax.add_collection(drawn, autolim=False)
         if name:
-            key = Line2D([], [], color=colour, lw=min(float(np.max(width)), 3))
-            key.set_linestyle((0, (2.2, 1.2)) if dashed else "-")
+            key = Line2D([], [], color=colour, lw=min(float(np.max(width)), 3), ls=dashes)
             self.legend.append((key, name))
 
     def terrain(self, name: str, look: Look, centres: np.ndarray, coloured: bool) -> None:
         """Draws a terrain's symbol at some points, and adds it to the legend."""
         fill = look.colour if coloured else "white"
-        key = [Line2D([], [], ls="", marker="s", ms=11, mfc=fill, mec="#AAAAAA", mew=0.4)]
+        key = [_key("s", 11, mfc=fill, mec="#AAAAAA", mew=0.4)]
         if look.strokes and self.points >= _SMALLEST:
             symbols = PathPatch(look.symbols(centres), fill=False, ec=_SYMBOL, zorder=2, alpha=0.75)
             symbols.set(linewidth=0.55 * self.pen, capstyle="round", joinstyle="round", snap=False)
             self.ax.add_artist(symbols)
             marker = look.symbols(np.zeros((1, 2)))
             size = 30 * abs(np.asarray(marker.vertices)).max()
-            key.append(
-                Line2D([], [], ls="", marker=marker, ms=size, mfc="none", mec=_SYMBOL, mew=0.6)
-            )
+            key.append(_key(marker, size, mfc="none", mec=_SYMBOL, mew=0.6))
         if coloured or len(key) > 1:
             self.legend.append((tuple(key), style.words(name)))
 
@@ -199,8 +198,7 @@ class _Drawing:
         if shade.percent:
             style.percentages(bar.ax.yaxis)
         if np.any(~np.isfinite(values) & self.nodes["passable"].to_numpy() & self.seen):
-            key = Line2D([], [], ls="", marker="s", ms=11, color=_NO_RESULT)
-            self.legend.append((key, "no result"))
+            self.legend.append((_key("s", 11, color=_NO_RESULT), "no result"))
         return colours.to_rgba(np.ma.masked_invalid(values))
 
     def tell(self, xy: np.ndarray, values: np.ndarray, layer: Layer, size: float = 0.43) -> None:
@@ -217,9 +215,6 @@ class _Drawing:
                     yield tips.around(x, size), tips.around(y, size), said.strip()
 
         tips.add(self.ax, told())
-
-    def edge(self, inside: np.ndarray, name: str, crossings: Mapping[int, float]) -> None:
-        self.lines(self.border(inside, crossings), style.INK, 2.2, name, cased=True)
 
     def traffic(self, layer: Layer) -> None:
         values = np.nan_to_num(np.asarray(layer.values, float)).reshape(len(self.steps), -1)
@@ -247,9 +242,8 @@ class _Drawing:
         points = track[every, middle : middle + 2].mean(axis=1)
         aside = map_layout.normals(along[every]) * 3 * self.pen / self.points
         back = 1.4 * aside[:, ::-1] * (-1, 1)
-        self.lines(
-            np.stack([points + back + aside, points, points + back - aside], 1), _TRAVEL, 1.3
-        )
+        arrows = np.stack([points + back + aside, points, points + back - aside], 1)
+        self.lines(arrows, _TRAVEL, 1.3)
         self.busy.append(track.mean(axis=1))
 
     def marks(self, layers: Sequence[Layer]) -> None:
@@ -269,8 +263,7 @@ class _Drawing:
                     xy[:, 0], xy[:, 1], area, colour, marker=marker, ec="white", lw=0.5, zorder=5
                 )
                 most = f" (largest {_amount(values.max(), layer)})" if np.ptp(values[shown]) else ""
-                key = Line2D([], [], ls="", marker=marker, ms=7, color=colour, mew=0)
-                self.legend.append((key, layer.name + most))
+                self.legend.append((_key(marker, 7, color=colour, mew=0), layer.name + most))
                 self.busy.append(xy)
 
     def start(self, node: int) -> None:
@@ -302,9 +295,12 @@ class _Drawing:
                 self.lines(np.array([[self.xy[node], nearest]]), style.INK, 0.5)
             label = self.ax.text(spot[0], spot[1], text, font=font, color=style.INK, zorder=6)
             label.set(ha="center", va="center", style="normal" if land[node] else "italic")
-            label.set(
-                parse_math=False, path_effects=[withStroke(linewidth=2.2, foreground="white")]
-            )
+            label.set(parse_math=False, path_effects=[_HALO])
+
+
+def _key(marker: Any, size: float, **look: Any) -> Line2D:
+    """A marker for the legend."""
+    return Line2D([], [], ls="", marker=marker, ms=size, **look)
 
 
 def _width(text: str, font: FontProperties) -> float:
@@ -321,7 +317,7 @@ def _amount(value: float, layer: Layer) -> str:
 class _Hexes(_Drawing):
     @property
     def sides(self) -> np.ndarray:
-        return Layout(pointy=self.nodes["layout"].iloc[0] == "pointy").sides()
+        return Layout(pointy=self.layout == "pointy").sides()
 
     def ground(self, shades: np.ndarray | None, unit: str) -> str:
         nodes, sides = self.nodes, self.sides
@@ -352,7 +348,8 @@ class _Hexes(_Drawing):
         roads = self.tracks[self.once & self.steps["road"].to_numpy(bool)]
         self.lines(roads, _ROAD, 1.3, "road", dashed=True)
         self._numbers()
-        return self._scale(unit)
+        width = self.steps["distance"]
+        return f"Each hex is {width.iloc[0]:,g} {unit} across" if len(width) else ""
 
     def _bends(self, crossed: np.ndarray) -> np.ndarray:
         """A curve through each hex from the first side that a river crosses to each other one."""
@@ -373,29 +370,19 @@ class _Hexes(_Drawing):
             axis.set_ticks(at.to_numpy(), [f"{n:02}" for n in at.index])
         self.ax.tick_params(length=0, pad=2, labelsize=7, labelcolor=style.GREY)
 
-    def _scale(self, unit: str) -> str:
-        if self.steps.empty:
-            return ""
-        return f"Each hex is {self.steps['distance'].iloc[0]:,g} {unit} across"
-
     def border(self, inside: np.ndarray, crossings: Mapping[int, float]) -> np.ndarray:
         sides = self.sides
         middles = (self.xy[inside, None] + sides / 2).reshape(-1, 2)
         half = np.tile(map_layout.normals(sides) / 12**0.5, (inside.sum(), 1))
         # The middles of sides lie on a fine lattice. One that two hexes share is not on the edge.
-        pitch = (
-            (0.25, 3**0.5 / 4) if self.nodes["layout"].iloc[0] == "pointy" else (3**0.5 / 4, 0.25)
-        )
-        outer = (
-            ~pd.DataFrame(np.rint(middles / pitch).astype(int)).duplicated(keep=False).to_numpy()
-        )
-        return np.stack([middles - half, middles + half], axis=1)[outer]
+        pitch = (0.25, 3**0.5 / 4) if self.layout == "pointy" else (3**0.5 / 4, 0.25)
+        shared = pd.DataFrame(np.rint(middles / pitch).astype(int)).duplicated(keep=False)
+        return np.stack([middles - half, middles + half], axis=1)[~shared.to_numpy()]
 
 
 class _Ways(_Drawing):
     def ground(self, shades: np.ndarray | None, unit: str) -> str:
         ways, tracks = self.steps[self.once], self.tracks[self.once]
-        line = self.nodes["layout"].iloc[0] == "line"
         aside = map_layout.normals(np.gradient(tracks, axis=1))
         aside *= np.where(aside[:, 8:9, 1:] < 0, -1, 1)  # upwards, whichever way it was written
         length = np.linalg.norm(tracks[:, -1] - tracks[:, 0], axis=1)
@@ -418,7 +405,7 @@ class _Ways(_Drawing):
         size = min(110 if shades is None else 170, 6000 / len(self.nodes)) * self.pen**2
         x, y = self.xy[named].T
         self.ax.scatter(x, y, size, fills, ec=style.INK, lw=0.9, zorder=4)
-        if line:
+        if self.layout == "line":
             self._ruler(float(ways["distance"].sum()))
             return f"{style.sentence(unit)} from the start"
         for way, track, up, room in zip(ways.itertuples(), tracks, aside, length, strict=True):
@@ -437,12 +424,9 @@ class _Ways(_Drawing):
         self.busy.append(np.tile((x, y), (9, 1)))
 
     def _ruler(self, total: float) -> None:
-        marks = [
-            m for m in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, total) if 0 <= m <= total
-        ]
-        self.ax.set_xticks(
-            [m * map_layout.WIDTH / (total or 1) for m in marks], [f"{m:,g}" for m in marks]
-        )
+        marks = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, total))
+        marks = marks[(marks >= 0) & (marks <= total)]
+        self.ax.set_xticks(marks * map_layout.WIDTH / (total or 1), [f"{m:,g}" for m in marks])
         self.ax.spines["bottom"].set(visible=True, bounds=(0, map_layout.WIDTH))
 
     def border(self, inside: np.ndarray, crossings: Mapping[int, float]) -> np.ndarray:

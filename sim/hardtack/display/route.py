@@ -29,7 +29,7 @@ def troubles(
     days: pd.DataFrame,
     legs: pd.DataFrame,
     unit: str,
-    whose: str = "",
+    whose: str,
 ) -> None:
     """A row for each trouble, with the share of the nights on each stretch that it strikes."""
     title = f"{whose}Where on the route trouble strikes"

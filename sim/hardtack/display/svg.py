@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -11,7 +12,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.colors import same_color
+from matplotlib.colors import to_rgba
 from matplotlib.text import Text
 
 from hardtack.display import style, tips
@@ -47,25 +48,15 @@ def panels(sheet: Sheet, name: str) -> list[str]:
         for shape in ax.collections:
             if max(map(len, shape.get_paths()), default=0) > _MOST_POINTS:
                 shape.set_rasterized(True)
-                if same_color(shape.get_facecolor()[:1], [style.PALE]):
+                if np.array_equal(shape.get_facecolor(), [to_rgba(style.PALE)]):
                     shape.set_facecolor(_FAINT)
-    for position, text in enumerate(
-        each for each in sheet.findobj(Text) if each.get_path_effects()
-    ):
+    for position, text in enumerate(filter(Text.get_path_effects, sheet.findobj(Text))):
         # Matplotlib would draw outlined letters as shapes, so the page outlines them.
         text.set(path_effects=[], gid=f"{_OUTLINED}-{position}")
     sink = io.StringIO()
-    with (
-        mpl.rc_context(
-            {
-                "svg.fonttype": "none",
-                "svg.hashsalt": name,
-                "svg.image_inline": True,
-                "font.sans-serif": ["DejaVu Sans"],
-            }
-        ),
-        quiet_about_glyphs(),
-    ):
+    settings: Any = {"svg.fonttype": "none", "font.sans-serif": ["DejaVu Sans"]}
+    settings |= {"svg.hashsalt": name, "svg.image_inline": True}
+    with mpl.rc_context(settings), quiet_about_glyphs():
         FigureCanvasSVG(sheet).print_svg(sink, metadata={"Date": None})
     whole = ElementTree.fromstring(sink.getvalue())
     groups = {each.get("id"): each for each in whole.iterfind(".//{*}g")}
@@ -73,16 +64,12 @@ def panels(sheet: Sheet, name: str) -> list[str]:
     clips.extend(whole.findall(".//{*}clipPath"))
     found: list[str] = []
     for ax, (x, y, width, height) in zip(sheet.axes, sheet.cells, strict=True):
-        svg = Element(
-            "svg",
-            {
-                "viewBox": " ".join(f"{72 * each:.1f}" for each in (x, y, width, height)),
-                "width": str(round(width * SCREEN_DPI)),
-                "role": "img",
-                "aria-label": " ".join(ax.get_title().split()),
-                "data-tips": json.dumps(list(_tips(sheet, ax)), ensure_ascii=False),
-            },
-        )
+        svg = Element("svg")
+        svg.set("viewBox", " ".join(f"{72 * each:.1f}" for each in (x, y, width, height)))
+        svg.set("width", str(round(width * SCREEN_DPI)))
+        svg.set("role", "img")
+        svg.set("aria-label", " ".join(ax.get_title().split()))
+        svg.set("data-tips", json.dumps(list(_tips(sheet, ax)), ensure_ascii=False))
         svg.extend([*([] if found else [clips]), groups[ax.get_gid()]])
         for element in svg.iter():
             _for_a_page(element)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import rich.table
 from rich.cells import cell_len
@@ -42,10 +43,8 @@ class Screen:
                 self.say()
             table = rich.table.Table(box=None, padding=(0, 0, 0, _GAP), header_style="dim")
             for column in columns:
-                right = block.is_numeric(column)
-                table.add_column(
-                    rows[0][column], justify="right" if right else "left", overflow="fold"
-                )
+                side: Any = "right" if block.is_numeric(column) else "left"
+                table.add_column(rows[0][column], justify=side, overflow="fold")
             for row in rows[1:]:
                 table.add_row(*(row[column] for column in columns))
             self.console.print(table)
@@ -56,9 +55,8 @@ class Screen:
         """The columns in groups that fit the screen, each led by the key columns."""
         widths = [_GAP + max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         if sum(widths) > self.console.width:  # the keys can wrap onto more lines
-            widths[:keys] = [
-                min(width, max(self.console.width // 3, 18)) for width in widths[:keys]
-            ]
+            most = max(self.console.width // 3, 18)
+            widths[:keys] = [min(width, most) for width in widths[:keys]]
         group = list(range(keys))
         for column in range(keys, len(widths)):
             too_wide = sum(widths[each] for each in [*group, column]) > self.console.width

@@ -59,23 +59,10 @@ def around(middle: float, reach: float = 0.5) -> tuple[float, float]:
 
 def of(ax: "Axes") -> Iterator[Iterable[Tip]]:
     """The tips of each call above. A panel of bars that has none gets its bars' lengths."""
-    own = vars(ax).pop("hardtack_tips", [])
-    yield from own
+    yield from (own := vars(ax).pop("hardtack_tips", []))
     key = ax.get_legend()
-    names = (
-        {
-            h.get_facecolor(): t.get_text()
-            for h, t in zip(key.get_patches(), key.get_texts(), strict=False)
-        }
-        if key
-        else {}
-    )
+    entries = zip(key.get_patches(), key.get_texts(), strict=False) if key else ()
+    names = {patch.get_facecolor(): text.get_text() for patch, text in entries}
     for bars in [] if own else ax.containers:
-        yield (
-            (
-                None,
-                around(row),
-                f"{names.get(bar.get_facecolor(), 'length')}: {bar.get_width():,.4g}",
-            )
-            for row, bar in enumerate(bars)
-        )
+        said = (f"{names.get(b.get_facecolor(), 'length')}: {b.get_width():,.4g}" for b in bars)
+        yield ((None, around(row), text) for row, text in enumerate(said))

@@ -4,11 +4,14 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from math import inf
+from operator import eq, ge, gt, le, lt
 
 from hardtack.errors import Place, suggest
 from hardtack.language.words import plain_signs, spelled_number, word
 from hardtack.results.estimate import Estimate
 from hardtack.results.pooling import Found, estimate_of
+
+_SIGNS = {"<=": le, "<": lt, ">=": ge, ">": gt, "=": eq}
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,8 @@ class Condition:
             raise place.wrong(text, str(error)) from None
         if not found or bound is None or not abs(bound) < inf:
             raise place.wrong(text, "Write a metric, a sign and a number, as in starved <= 0.05.")
-        metric, bound = (
-            Metric.parse(found[1], known, parties, place),
-            bound / (100 if found[4] else 1),
-        )
+        metric = Metric.parse(found[1], known, parties, place)
+        bound /= 100 if found[4] else 1
         if known[metric.name] and not 0 <= bound <= 1:
             raise place.wrong(
                 text, f"{metric.name} is a share from 0 to 1. Write 5% as 0.05 or 5%."
@@ -74,13 +75,10 @@ class Condition:
         return f"{self.metric} {self.sign} {self.bound:g}"
 
     def holds_at(self, value: float) -> bool:
-        gap = round(value - self.bound, 9)
-        return {"<=": gap <= 0, "<": gap < 0, ">=": gap >= 0, ">": gap > 0, "=": gap == 0}[
-            self.sign
-        ]
+        return _SIGNS[self.sign](round(value - self.bound, 9), 0)
 
     def verdict(self, estimate: Estimate) -> str:
-        """ "holds" or "broken" if the whole interval says so; otherwise "too close to call"."""
+        """Either "holds" or "broken" if the whole interval says so, or "too close to call"."""
         if not estimate.count:
             return "broken"
         low, high = estimate.interval

@@ -67,13 +67,11 @@ def evened(metric: str, before: Columns, after: Columns) -> ndarray:
     Each side has the columns `arrived`, `days` and the metric. Such a pair says nothing of which
     is better, unless the other run was cut short too, and no later.
     """
-    if not flattered(metric) or (before["arrived"].all() and after["arrived"].all()):
+    if not (way := flattered(metric)) or (before["arrived"].all() and after["arrived"].all()):
         return after[metric]
 
     def excused(own: Columns, other: Columns) -> ndarray:
-        better = (
-            own[metric] < other[metric] if flattered(metric) < 0 else own[metric] > other[metric]
-        )
+        better = own[metric] < other[metric] if way < 0 else own[metric] > other[metric]
         return better & ~own["arrived"] & (other["arrived"] | (own["days"] < other["days"]))
 
     void = excused(before, after) | excused(after, before)

@@ -170,9 +170,8 @@ def bounds(*columns: ndarray) -> tuple[ndarray, ndarray]:
         spread = np.nan_to_num(highest - lowest, posinf=0)
         stray = np.maximum(np.maximum(scale, abs(mean)), spread)
         varied = squares > count * ROUNDING**2
-        blind = np.where(
-            varied, blindness(standing_apart(count, mean, squares, lowest, highest)), 1
-        )
+        apart = standing_apart(count, mean, squares, lowest, highest)
+        blind = np.where(varied, blindness(apart), 1)
         slope = np.where(varied, np.maximum(lean / squares, 0), 0)
         slope += blind * np.maximum(np.minimum(stray, room) - slope, 0)
         shift = Z * Z * slope / (2 * (count + Z * Z))

@@ -23,6 +23,4 @@ def wins(runs: pd.DataFrame) -> dict[str, int]:
     if FIRST not in runs or runs[FIRST].dtype != bool:
         return {}
     counts = runs.loc[runs[FIRST], "party"].value_counts(sort=False)
-    return {
-        str(party): n for party, n in counts.sort_values(ascending=False, kind="stable").items()
-    }
+    return counts.sort_values(ascending=False, kind="stable").to_dict()

@@ -26,13 +26,14 @@ def _parquet_path(table: str) -> str:
 
 
 def save(
-    result: Result, folder: Path, overwrite: bool, report: Callable[[], Mapping[str, bytes]]
+    result: Result, folder: Path, overwrite: bool, report: Callable[[], dict[str, bytes]]
 ) -> Path:
     """Writes a result, with the charts and pages that `report` makes."""
     with claim.claimed(folder):
         claim.refuse_to_destroy(folder, overwrite)
-        inputs = spare_inputs(folder, {**result.about.files, **result.documents})
-        files = _files(result, report)
+        texts = {**result.about.files, **result.documents}
+        inputs = spare_inputs(folder, texts)
+        files = _files(result, {name: text.encode() for name, text in texts.items()} | report())
         stages = list(folder.glob(f"{disk.STAGING}*"))
         outdated = [name for name in _earlier_files(folder) if not _is_among(folder / name, inputs)]
         files = {name: data for name, data in files.items() if not _is_among(folder / name, inputs)}
@@ -60,10 +61,8 @@ def _is_among(path: Path, files: set[Path]) -> bool:
     return path.exists() and any(file.exists() and path.samefile(file) for file in files)
 
 
-def _files(result: Result, report: Callable[[], Mapping[str, bytes]]) -> dict[str, bytes]:
-    """The content of each file by its path, with the manifest last."""
-    texts = {**result.about.files, **result.documents}
-    files = {name: text.encode() for name, text in texts.items()} | dict(report())
+def _files(result: Result, files: dict[str, bytes]) -> dict[str, bytes]:
+    """Some files by their paths, with the result's tables added, and last the manifest."""
     for name, table in result.tables.items():
         files[_parquet_path(name)] = formats.parquet(table)
         if name != "runs":
@@ -102,16 +101,13 @@ def _manifest(folder: Path) -> dict[str, Any]:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         newer = manifest["format"] > FORMAT
     except (OSError, ValueError, KeyError, TypeError):
+        problem = f"is not a results folder: it has no readable {MANIFEST}."
         if any(folder.glob(f"{disk.STAGING}*/*/{MANIFEST}")):
-            raise place.error(
-                "is being saved, or its saving was cut short. Wait, or save it again with "
-                "--overwrite."
-            ) from None
-        if (folder / unfinished.HEADER).exists():
-            raise place.error(
-                "holds an unfinished sweep. Run its command again to finish it."
-            ) from None
-        raise place.error(f"is not a results folder: it has no readable {MANIFEST}.") from None
+            problem = "is being saved, or its saving was cut short. Wait, or save it again with "
+            problem += "--overwrite."
+        elif (folder / unfinished.HEADER).exists():
+            problem = "holds an unfinished sweep. Run its command again to finish it."
+        raise place.error(problem) from None
     if newer:
         raise place.error(
             f"is in format {manifest['format']}, which needs a newer hardtack. Upgrade."

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
@@ -55,8 +56,8 @@ def _as_text(cell: object) -> object:
 def markdown(table: pd.DataFrame) -> str:
     """A Markdown table in which users' text stays text."""
 
-    def row(cells: object) -> str:
-        return "| " + " | ".join(_markdown_cell(cell) for cell in cells) + " |\n"  # type: ignore[attr-defined]
+    def row(cells: Iterable[object]) -> str:
+        return "| " + " | ".join(map(_markdown_cell, cells)) + " |\n"
 
     rule = "|" + "---|" * len(table.columns) + "\n"
     return row(table.columns) + rule + "".join(map(row, table.itertuples(index=False)))

@@ -82,14 +82,8 @@ class Result:
         about = {k: v for k, v in asdict(self.about).items() if k not in ("files", "columns")}
         short = {k: v for k, v in self.tables.items() if k not in self.long_tables}
         tables = {name: table.to_dict("records") for name, table in short.items()}
-        whole = {
-            "kind": self.kind,
-            "ok": self.ok,
-            "answer": self.answer,
-            **about,
-            **self.facts,
-            **tables,
-        }
+        outcome = {"kind": self.kind, "ok": self.ok, "answer": self.answer}
+        whole = outcome | about | self.facts | tables
         return json.loads(json.dumps(whole, default=str), parse_constant=lambda _: None)
 
     def __repr__(self) -> str:

@@ -1,6 +1,6 @@
 """Key paths in a designer's words: "Ada's hunt skill" for `party.members.Ada.skills.hunt`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from hardtack.errors import show
@@ -53,26 +53,13 @@ def setting_labels(keys: Iterable[str], scenario: Scenario | None = None) -> dic
     return {path: label if said.count(label) == 1 else path for path, label in labels.items()}
 
 
-def changes_in_words(overrides: Mapping[str, Any], scenario: Scenario | None = None) -> str:
-    """Such as "rations at the start = 30, season = winter"."""
-    settings = dict(paths.spelled_out(dict(overrides)))
-    labels = setting_labels(settings, scenario)
-    return ", ".join(f"{labels[path]} = {_said(value)}" for path, value in settings.items())
-
-
 def differences(before: Scenario, after: Scenario) -> str:
     """How one scenario differs from another, such as "pace = 30 (was 24)"."""
     old, new = (_written(each) for each in (before, after))
     if before.base.name != after.base.name:
         # Another pack brings values and defaults of its own, which go without saying.
-        old, new = (
-            {
-                k: own[k]
-                for k in own
-                if k in old and k in new and not k.startswith(("values.", "events."))
-            }
-            for own in (old, new)
-        )
+        shared = [k for k in new if k in old and not k.startswith(("values.", "events."))]
+        old, new = ({k: own[k] for k in shared} for own in (old, new))
     moved = [path for path in new | old if old.get(path) != new.get(path)]
     said = [
         f"{label} = {_said(new.get(path))} (was {_said(old.get(path))})"
@@ -93,11 +80,9 @@ def _written(scenario: Scenario) -> dict[str, Any]:
 def _said(value: Any) -> str:
     if value is None:
         return "none"
-    return (
-        " ".join(value.split())
-        if isinstance(value, str)
-        else getattr(value, "__name__", None) or show(value)
-    )
+    if isinstance(value, str):
+        return " ".join(value.split())
+    return getattr(value, "__name__", None) or show(value)
 
 
 def _label(parts: list[str], scenario: Scenario | None) -> str:

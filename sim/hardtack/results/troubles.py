@@ -14,7 +14,6 @@ from hardtack.files.review import FOOD
 from hardtack.results.labels import stuff, words
 
 GAVE_UP = "gave_up"
-_HOMEWARD = "after turning back"
 _DUST = 1e-9
 
 
@@ -71,10 +70,7 @@ def logged(days: pd.DataFrame, name: str, sort: str) -> str:
 
 
 def strikes(
-    days: pd.DataFrame,
-    members: pd.DataFrame,
-    runs: pd.DataFrame,
-    columns: Sequence[Column],
+    days: pd.DataFrame, members: pd.DataFrame, runs: pd.DataFrame, columns: Sequence[Column]
 ) -> list[Strike]:
     """Each trouble that one party's logs show, the one that meets most runs first."""
     if days.empty:
@@ -85,10 +81,7 @@ def strikes(
 
 
 def _strikes(
-    days: pd.DataFrame,
-    members: pd.DataFrame,
-    runs: pd.DataFrame,
-    columns: Sequence[Column],
+    days: pd.DataFrame, members: pd.DataFrame, runs: pd.DataFrame, columns: Sequence[Column]
 ) -> Iterator[Strike]:
     run = days["run"].to_numpy()
     first, last = np.append(True, run[1:] != run[:-1]), np.append(run[1:] != run[:-1], True)
@@ -97,13 +90,10 @@ def _strikes(
     for column in columns:
         if column.measures == "short" and column.log:
             share = days[logged(days, column.log, "share")].to_numpy()
-            # Another party's stock is 0 in these rows, so this party must have gone short of it.
-            if not (column.of == FOOD or ends[DAYS_SHORT + column.of].any()):
-                continue
             if column.of == FOOD:
                 yield Strike("hunger", share < 1 - _DUST, False, column)
                 yield Strike("starvation", share < 0.5, True, column)
-            else:
+            elif ends[DAYS_SHORT + column.of].any():  # a stock that only others have is logged as 0
                 yield Strike(f"shortage of {stuff(column.of)}", share < 1 - _DUST, False, column)
         elif (column.measures, column.form) == ("deaths", "rate"):
             dead = (~members["alive"].to_numpy()).reshape(len(days), -1).sum(axis=1)
@@ -114,9 +104,8 @@ def _strikes(
         elif column.measures == "gave up":
             # It is put at the last camp before the dawn on which the party turned.
             back = _going_back(days)
-            yield Strike(
-                "turning back", (np.roll(back, -1) & ~back & ~last) | (back & first), True, column
-            )
+            turning = (np.roll(back, -1) & ~back & ~last) | (back & first)
+            yield Strike("turning back", turning, True, column)
     for each in mishaps(columns):
         column = each.column
         if (name := column.name if column.daily else logged(days, column.of, "marker")) in days:
@@ -136,25 +125,18 @@ def camps(days: pd.DataFrame, legs: pd.DataFrame) -> tuple[ndarray, pd.DataFrame
     """
     along, back = days["distance"].to_numpy(), _going_back(days)
     if _is_journey(days) and _leave_the_route(days[~back], legs):
-        whole = {
-            "name": "the journey",
-            "terrain": "",
-            "start": 0,
-            "end": max(along[~back].max(), 1),
-        }
-        legs = pd.DataFrame([whole])
+        legs = _leg("the journey", 0, max(along[~back].max(), 1))
     end = float(legs["end"].iloc[-1])
     if not back.any():
         return np.minimum(along, end), legs
     since = (days["marched"] * back).groupby(days["run"]).cumsum().to_numpy().clip(1e-6)
-    further = {
-        "name": _HOMEWARD,
-        "terrain": "",
-        "start": end,
-        "end": end + max(since.max(), end / 10),
-    }
+    further = _leg("after turning back", end, end + max(since.max(), end / 10))
     along = np.where(back, end + since, np.minimum(along, end))
-    return along, pd.concat([legs, pd.DataFrame([further])])
+    return along, pd.concat([legs, further])
+
+
+def _leg(name: str, start: float, end: float) -> pd.DataFrame:
+    return pd.DataFrame([{"name": name, "terrain": "", "start": start, "end": end}])
 
 
 def _is_journey(days: pd.DataFrame) -> bool:

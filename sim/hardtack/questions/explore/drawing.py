@@ -57,9 +57,8 @@ def figure(panels: Panels, footer: str) -> canvas.Sheet:
     drawn = [partial(_band, title=title, lines=lines) for title, lines in panels.bands.items()]
     small_print = f"Dashed lines and black marks show the starting settings. {footer}"
     shares = partial(_shares, panels=panels)
-    return canvas.figure(
-        Chart("explore", "", [shares, *drawn], columns=2, height=1.75, footer=small_print)
-    )
+    chart = Chart("explore", "", [shares, *drawn], columns=2, height=1.75, footer=small_print)
+    return canvas.figure(chart)
 
 
 def _shares(ax: Axes, panels: Panels) -> None:

@@ -263,10 +263,8 @@ class Explorer(widgets.VBox):
 
     def _notes(self) -> list[str]:
         state, scenario = self._state, self.scenario
-        notes, name = (
-            list(state.sight.result.about.notes),
-            partial(setting_label, scenario=scenario),
-        )
+        notes = list(state.sight.result.about.notes)
+        name = partial(setting_label, scenario=scenario)
         for path, value in state.wanted.items():
             if path not in state.changes and not _same(value, state.settings.get(path)):
                 notes.append(f"Set aside under {scenario.base.name}: {name(path)}.")

@@ -85,7 +85,7 @@ def _described(kind: str, details: dict[str, Any]) -> dict[str, Any] | None:
     """The columns that tell a happening, or None if it is not worth telling."""
     name = _said(details.get("name", ""))
     match kind:
-        case "order":
+        case "order" | "event":
             return {"text": ""}
         case "roll":
             shows = details["shows"]
@@ -106,12 +106,9 @@ def _described(kind: str, details: dict[str, Any]) -> dict[str, Any] | None:
             return {"text": _change(name, details["before"], details["value"])}
         case "death":
             return {"text": f" from {name}"}
-        case "event":
-            return {"text": ""}
         case "gear":
-            return {
-                "text": f"{'gains' if details['gained'] else 'loses'} the {_said(details['item'])}"
-            }
+            verb = "gains" if details["gained"] else "loses"
+            return {"text": f"{verb} the {_said(details['item'])}"}
         case "roster":
             return {"text": f"{'joins' if details['joined'] else 'leaves'} the party"}
         case "table":
@@ -125,11 +122,8 @@ def _described(kind: str, details: dict[str, Any]) -> dict[str, Any] | None:
         case "gain" | "waste" | "convert" | "store" | "take" | "meal" if (
             details["amount"] > 1e-6 or kind == "meal"
         ):
-            return {
-                "stock": details["stock"],
-                "amount": details["amount"],
-                "text": _stock(kind, **details),
-            }
+            text = _stock(kind, **details)
+            return {"stock": details["stock"], "amount": details["amount"], "text": text}
     return None
 
 
@@ -179,7 +173,7 @@ def _stock(kind: str, stock: str, **details: Any) -> str:
 
 def day_lines(events: Sequence[Any], day: Any, unit: str) -> Iterator[tuple[int, str]]:
     """One day's lines, each with its depth, from its events and its row of the day log."""
-    steps = [(step, list(rows)) for step, rows in _by_step(events)]
+    steps = _by_step(events)
     if not any(step == "march" for step, _ in steps):
         steps.insert(sum(step not in _STEPS for step, _ in steps), ("march", []))
     for step, rows in steps:
@@ -208,15 +202,13 @@ def _march_lines(marched: str, events: Sequence[Any]) -> Iterator[tuple[int, str
             yield 2, f"{title}: {'; '.join(told)}." if told else f"{title}."
 
 
-def _by_step(events: Sequence[Any]) -> Iterator[tuple[str, list[Any]]]:
-    rows: list[Any] = []
+def _by_step(events: Sequence[Any]) -> list[tuple[str, list[Any]]]:
+    steps: list[tuple[str, list[Any]]] = []
     for event in events:
-        if rows and (event.step != rows[-1].step or event.event == "order"):
-            yield rows[0].step, rows
-            rows = []
-        rows.append(event)
-    if rows:
-        yield rows[0].step, rows
+        if not steps or event.step != steps[-1][0] or event.event == "order":
+            steps.append((event.step, []))
+        steps[-1][1].append(event)
+    return steps
 
 
 def _joined(events: Iterable[Any]) -> str:

@@ -137,17 +137,12 @@ class ReplayData(Result):
             events[event.party, event.day].append(event)
         several = len(self.runs) > 1
         for day in self.days.to_dict("records"):
-            scene = ", ".join(
-                str(day[name]).replace("_", " ")
-                for name in self.shown
-                if isinstance(day[name], str) and day[name]
-            )
+            words = (day[name] for name in self.shown if isinstance(day[name], str))
+            scene = ", ".join(filter(None, words)).replace("_", " ")
             date = self._day(day["party"], day["day"])
             own = f" (its day {day['day']})" * (date != day["day"])
-            yield (
-                0,
-                f"{day['party']}, day {date}{own}: {scene}" if several else f"Day {date}: {scene}",
-            )
+            heading = f"{day['party']}, day {date}{own}" if several else f"Day {date}"
+            yield 0, f"{heading}: {scene}"
             yield from day_lines(events[day["party"], day["day"]], day, self.about.unit)
             yield 1, f"Left: {listing([f'{amount(day[stock])} {stock}' for stock in self.stocks])}."
 

@@ -27,11 +27,10 @@ class RulebookData:
     """A row for each `diet`, with the typical day of each of BITES; NaN if it does not come."""
 
     def to_json(self) -> dict[str, Any]:
-        def plain(table: pd.DataFrame) -> list[dict[str, Any]]:
-            return table.astype(object).where(table.notna(), None).to_dict("records")
-
         tables = {
-            name: plain(getattr(self, name)) for name in ("values", "activities", "keys", "hunger")
+            name: table.astype(object).where(table.notna(), None).to_dict("records")
+            for name, table in vars(self).items()
+            if isinstance(table, pd.DataFrame)
         }
         return {"name": self.name, "title": self.title, "credits": self.credits, **tables}
 

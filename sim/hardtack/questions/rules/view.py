@@ -14,15 +14,8 @@ from hardtack.questions.rules.result import BITES, RELIEF, WATCHED, RulebookData
 
 class Rulebook(RulebookData):
     def _repr_html_(self) -> str:
-        return html.render(
-            "notebook.html",
-            title=self.name,
-            subtitle=self.title,
-            lines=[],
-            warnings=[],
-            blocks=_tables(self),
-            footnotes=self.credits,
-        )
+        heading = {"title": self.name, "subtitle": self.title, "lines": [], "warnings": []}
+        return html.render("notebook.html", **heading, blocks=_tables(self), footnotes=self.credits)
 
 
 def show_packs(packs: pd.DataFrame) -> None:

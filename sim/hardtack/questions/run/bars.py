@@ -12,19 +12,15 @@ from hardtack.results.phrases import amount, fixed, percent, with_interval
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MILD = ("short", "left behind", "left")
+
 
 def rates(ax: "Axes", party: PartyView) -> None:
     rows, troubles = party.rates, party.result.troubles(party.name)
-    mild = [t.verb for t in troubles if t.column.measures in ("short", "left behind", "left")]
-    own = [verb(column) for column in party.columns("record")]
-    colours = [
-        style.BLUE,
-        *(
-            style.GREY if name in own else style.ORANGE if name in mild else style.RED
-            for name in rows.index[1:]
-        ),
-    ]
-    _bars(ax, rows, list(map(percent, rows["estimate"])), colours)
+    colours = {t.verb: style.ORANGE for t in troubles if t.column.measures in _MILD}
+    colours |= {verb(column): style.GREY for column in party.columns("record")}
+    own = [style.BLUE, *(colours.get(name, style.RED) for name in rows.index[1:])]
+    _bars(ax, rows, list(map(percent, rows["estimate"])), own)
     style.rows(ax, list(rows.index))
     tips.rows(ax, (f"{name}: {with_interval('arrived', *row)}" for name, *row in rows.itertuples()))
     ax.set(xlim=(0, 1.17), xticks=[0, 0.25, 0.5, 0.75, 1])

@@ -1,7 +1,5 @@
 """One party's part of a run's result, as its tables and charts read it."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from hardtack.day.columns import Column
@@ -10,13 +8,6 @@ from hardtack.files.review import FOOD
 from hardtack.questions.run.result import RunData
 from hardtack.results.labels import column_of, verb
 from hardtack.results.troubles import counted
-
-
-def rate_names(metrics: Iterable[str]) -> dict[str, str]:
-    """What to call each rate among some metrics: arrival, then causes, deaths and bad endings."""
-    rates = [c for c in map(column_of, metrics) if c.form == "rate" and c.measures != "first"]
-    rates.sort(key=lambda c: (c.name != "arrived", c.measures == "outcome", c.measures == "deaths"))
-    return {c.name: "all perish" if c.name == "perished" else verb(c) for c in rates}
 
 
 class PartyView:
@@ -46,17 +37,15 @@ class PartyView:
         return on_the_calendar(self.rows(table), self.start_day)
 
     @property
-    def troubles(self) -> dict[str, float]:
-        """The share of runs that meet each trouble that any does, the commonest first."""
-        return {each.verb: each.share for each in self.result.troubles(self.name)}
-
-    @property
     def rates(self) -> pd.DataFrame:
         """The `estimate`, `low` and `high` of each share of runs that is worth a line, by name.
 
         Arrival comes first, then what goes wrong, and then some things that never do.
         """
-        names = rate_names(self.result.about.marked(list(self.mean)))
+        columns = map(column_of, self.result.about.marked(list(self.mean)))
+        rates = [c for c in columns if c.form == "rate" and c.measures != "first"]
+        rates.sort(key=lambda c: (c.measures == "outcome", c.measures == "deaths"))
+        names = {c.name: "all perish" if c.name == "perished" else verb(c) for c in rates}
         rare = [c.name for c in self.columns("outcome") if c.name not in ("arrived", "perished")]
         ends = self.metrics[["estimate", "low", "high"]]
         rows = {names["arrived"]: tuple(ends.loc["arrived"])}
@@ -84,10 +73,8 @@ class PartyView:
     @property
     def activities(self) -> list[str]:
         """Everything that any party's hours go to, in the order that gives each its colour."""
-        return [
-            *(c.of for c in self.result.about.columns if c.measures == "hours" and c.of),
-            "marched",
-        ]
+        named = [c.of for c in self.result.about.columns if c.measures == "hours" and c.of]
+        return [*named, "marched"]
 
     @property
     def provided(self) -> dict[str, float]:

@@ -143,9 +143,8 @@ class RunData(Result):
         if len(legs) < 2 or not (found := self.strikes(party)):
             return ""
         places: dict[str, list[str]] = {}
-        for each, leg in zip(
-            found, worst_places(found, self.rows_of(party, self.days), legs), strict=True
-        ):
+        worst = worst_places(found, self.rows_of(party, self.days), legs)
+        for each, leg in zip(found, worst, strict=True):
             places.setdefault(leg, []).append(each.name)
         said = "; ".join(f"{listing(names)} {leg}" for leg, names in places.items())
         return f" Where it strikes most: {said}."
@@ -154,15 +153,14 @@ class RunData(Result):
         rows = self.metrics(party)
         share = percent(rows["estimate"]["arrived"])
         start = self.start_days.get(party, 1)
-        days = rows.loc["days_to_arrive", ["p5", "p50", "p95"]] + (start - 1)
+        early, usual, late = rows.loc["days_to_arrive", ["p5", "p50", "p95"]] + (start - 1)
         sets_out = f" sets out on day {start} and" * (start > 1)
         arrives = f"{party}{sets_out} arrives in {share} of {self.run_count:,} runs"
-        if days["p50"] == days["p50"]:
+        if usual == usual:
             span = "on days" if self.start_days else "take"
-            spread = f" (nine in ten {span} {amount(days['p5'])} to {amount(days['p95'])})"
-            arrives += f", typically on day {amount(days['p50'])}" + spread * bool(
-                days["p5"] < days["p95"]
-            )
+            arrives += f", typically on day {amount(usual)}"
+            if early < late:
+                arrives += f" (nine in ten {span} {amount(early)} to {amount(late)})"
         troubles = self.troubles(party)
         said = {each: f"{singular(each.verb)} in {percent(each.share)}" for each in troubles}
         ends = [t for t in troubles if t.column.measures == "outcome" and t.column.of != "perished"]
@@ -173,10 +171,8 @@ class RunData(Result):
                 arrives += f". In {percent(astray)} it turns back and never gets home"
         for cost in (c for c in self.columns_of(party) if (c.measures, c.of) == ("marker", "cost")):
             low, typical, high = map(amount, rows.loc[cost.name, ["p5", "p50", "p95"]])
-            arrives += (
-                f". It typically costs {typical} coins"
-                + f" (nine in ten {low} to {high})" * (low != high)
-            )
+            arrives += f". It typically costs {typical} coins"
+            arrives += f" (nine in ten {low} to {high})" * (low != high)
         met = f"It {listing(list(said.values()))}." if said else "It never goes hungry."
         deaths = self._deaths(party) if rows["estimate"]["lost_someone"] else " Nobody dies."
         return [f"{arrives}.", met + deaths + self._where(party)]

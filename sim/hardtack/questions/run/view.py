@@ -38,6 +38,9 @@ _ROUTE = (
     "The share of the nights on each stretch on which each trouble strikes, over the logged runs. "
     "Each row has its own scale."
 )
+_RACE = "Days are those of the shared calendar, and a dot marks each party's start."
+_OUTCOMES = "Hungry is any short meal; starving, any less than half."
+_EVERY_RUN = "Every run counts on every day, ended or not."
 _OVERLAID = "Lines are medians, and bands hold nine runs in ten."
 
 
@@ -55,9 +58,8 @@ def _figures(metric: str, row: Any) -> list[str]:
 def _outcomes(party: PartyView) -> Table:
     rows = party.rates
     if wins(party.result.runs):
-        rows = pd.concat(
-            [party.metrics.loc[[FIRST], rows.columns].set_axis(["arrive first"]), rows]
-        )
+        first = party.metrics.loc[[FIRST], rows.columns].set_axis(["arrive first"])
+        rows = pd.concat([first, rows])
     lines = [
         [row.Index, percent(row.estimate), f"{percent(row.low)} to {percent(row.high)}"]
         for row in rows.itertuples()
@@ -121,9 +123,7 @@ def charts(result: RunData, party: str | None = None, run: int | None = None) ->
         return f"{_OVERLAID} " * (len(shown) > 1) + _FADING + rest
 
     def banded(quantity: str, what: str) -> Chart:
-        panel = partial(
-            bands.bands, series=by_day, quantity=quantity, unit=unit, whose=_whose(parties)
-        )
+        panel = partial(bands.bands, series=by_day, quantity=quantity, unit=unit, whose=whose)
         return Chart(quantity, f"{what} {reading(parties)}", [panel])
 
     def stock(name: str, column: str, owners: list[PartyView]) -> Chart:
@@ -134,15 +134,11 @@ def charts(result: RunData, party: str | None = None, run: int | None = None) ->
         panels = [partial(draw, party=party) for party in parties]
         return Chart(name, caption + rest, panels, columns=1 + (len(parties) > 2), height=height)
 
-    by_day = {each.name: each.dated(result.by_day) for each in parties}
+    by_day, whose = {each.name: each.dated(result.by_day) for each in parties}, _whose(parties)
     last = max(days["day"].max() for days in by_day.values())
     kept = result.runs["run"].iloc[-1] + 1
     won = {party: count / kept for party, count in wins(result.runs).items()}
-    race = Chart(
-        "race",
-        f"Days are those of the shared calendar, and a dot marks each party's start.{rest}",
-        [partial(bands.race, series=by_day, won=won)],
-    )
+    race = Chart("race", _RACE + rest, [partial(bands.race, series=by_day, won=won)])
     # Each chart of something that the party carries, under the name of that thing.
     held = {FOOD: banded("rations", "Food in hand after the evening meal.")}
     for name in dict.fromkeys(name for p in parties for name in [*p.stocks, *p.markers]):
@@ -158,12 +154,8 @@ def charts(result: RunData, party: str | None = None, run: int | None = None) ->
     found = {p.name: result.strikes(p.name) for p in parties}
     rows = max(map(len, found.values()))
     along = each("route", partial(_route, found=found), _ROUTE, route.height(rows))
-    outcomes = each(
-        "outcomes", bars.rates, "Hungry is any short meal; starving, any less than half."
-    )
-    tall = logs.timeline_height(
-        result.members, max(len(logs.party_wide(f)) for f in found.values())
-    )
+    outcomes = each("outcomes", bars.rates, _OUTCOMES)
+    tall = logs.timeline_height(result.members, found.values())
     timeline = each("timeline", partial(_timeline, run=run), logs.TIMELINE, tall)
     meals = {name: [s for s in own if s.column.of == FOOD] for name, own in found.items()}
     hunger = each("hunger", partial(_route, found=meals), _ROUTE)
@@ -171,11 +163,7 @@ def charts(result: RunData, party: str | None = None, run: int | None = None) ->
         *held.values(),
         banded("fatigue", "The highest fatigue among the living."),
         banded("distance", "Progress along the route."),
-        each(
-            "outcomes_by_day",
-            partial(_outcomes_by_day, last=last),
-            "Every run counts on every day, ended or not.",
-        ),
+        each("outcomes_by_day", partial(_outcomes_by_day, last=last), _EVERY_RUN),
         each("food", bars.food, "Rations from each source over the whole trip."),
         each("hours", _hours, "Over the logged runs that were still going each day."),
         replace(hunger, on_request=True),
@@ -232,7 +220,7 @@ def _timeline(ax: "Axes", party: PartyView, run: int | None) -> None:
     ):
         runs = runs.iloc[:kept]
     if run is None and runs.empty:
-        return logs.timeline(ax, members, f"{party.whose}One run, member by member")
+        return style.nothing(ax, f"{party.whose}One run, member by member", logs.NO_LOGS)
     if run is None:
         run = chosen_run(runs, "worst")
         title = f"Run {run}, the worst of {len(runs):,}"
