@@ -1,6 +1,7 @@
 """Choosing each entry's value, from rough figures for all and careful ones for the likely."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import product
 from math import inf, isnan
 from typing import Any
 
@@ -38,17 +39,15 @@ class Search:
     ) -> None:
         self.layout, self.values, self.variants = layout, values, variants
         self.wanted, self.gauge, self.all = wanted, gauge, range(len(values))
-        own = {
-            e: {aim: each[e] for aim, each in wanted.items() if e in each} for e in layout.entries
+        self.aims = {
+            entry: aims
+            for entry in layout.entries
+            if (aims := {aim: each[entry] for aim, each in wanted.items() if entry in each})
         }
-        self.aims = {entry: aims for entry, aims in own.items() if aims}
         self._scales = {aim: max(map(abs, each.values())) or 1 for aim, each in wanted.items()}
         self.got: dict[tuple[Aim, Entry, int], Got] = {}
-        self._measure(self._every(self.aims), Care.ROUGH)
+        self._measure(list(product(self.aims, self.all)), Care.ROUGH)
         self.rough, self._careful = dict(self.got), set[Choice]()
-
-    def _every(self, entries: Iterable[Entry]) -> list[Choice]:
-        return [(entry, n) for entry in entries for n in self.all]
 
     def _measure(self, choices: Collection[Choice], care: Care) -> None:
         for aim, figures in self.wanted.items():

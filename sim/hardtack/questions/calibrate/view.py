@@ -66,10 +66,8 @@ def _panel(
     (wanted,) = ax.plot(rows["wanted"], rows.index, "|", color=style.INK, markersize=11, mew=2)
     ax.update_datalim([(end, 0) for end in span])  # so that the parties' panels share a scale
     legend = [(wanted, "wanted")]
-    for met, mark, colour, name in (
-        (True, "o", style.BLUE, "got"),
-        (False, "X", style.RED, "missed"),
-    ):
+    looks = (True, "o", style.BLUE, "got"), (False, "X", style.RED, "missed")
+    for met, mark, colour, name in looks:
         if len(own := rows[rows["met"] == met]):
             legend.append((ax.plot(own["got"], own.index, mark, color=colour)[0], name))
     names = [

@@ -22,7 +22,7 @@ from hardtack.questions.check.result import Findings
 from hardtack.questions.shared.doubts import notes_on
 from hardtack.questions.shared.knobs import Knobs
 from hardtack.questions.shared.load import Given, load, program_of
-from hardtack.questions.shared.survey import Ground, Survey, equipment
+from hardtack.questions.shared.survey import Ground, Survey
 from hardtack.results.phrases import amount, listing
 
 _CHANGING = ["day", "leg", "distance", "distance_left", "marched", "hours_left", "hours_worked"]
@@ -65,24 +65,20 @@ def _flaws(trip: Scenario, party: int, notes: list[str]) -> Iterator[str]:
     with suppress(TooManyWaysError):
         survey.morning.woken()  # a rule that fails at the first dawn is a mistake
     for order in survey.orders:
-        found = list(_first_attempts(survey, order))
         ordered = any(own.do == order.do for own in survey.party.orders)
-        notes += [
-            f"Not every roll could be read for flaws. {each}"
-            for _, _, each in found
-            if isinstance(each, TooManyWaysError)
-        ]
-        for error in (str(each) for _, _, each in found if type(each) is ScenarioError):
-            if ordered:
-                yield f"{order.do} could not be worked out. {error}"
-            elif gap := re.search(r'values\.(\S+) has no entry for "(\w+)"', error):
+        outcomes: Outcomes = []
+        for name, places, found in _first_attempts(survey, order):
+            if isinstance(found, Outcome):
+                outcomes.append((name, places, found))
+            elif isinstance(found, TooManyWaysError):
+                notes.append(f"Not every roll could be read for flaws. {found}")
+            elif ordered:
+                yield f"{order.do} could not be worked out. {found}"
+            elif gap := re.search(r'values\.(\S+) has no entry for "(\w+)"', str(found)):
                 gaps[".".join(gap.groups())].append(order.do)
             else:
-                reason = error.replace("a rule fails on this trip", "a rule would fail")
+                reason = str(found).replace("a rule fails on this trip", "a rule would fail")
                 yield f"{order.do} could not be worked out, but no order uses it. {reason}"
-        outcomes = [
-            (name, places, each) for name, places, each in found if isinstance(each, Outcome)
-        ]
         yield from _backward_rolls(survey, order, outcomes)
         yield from _idle_targets(survey, order, outcomes)
     for entry, needing in gaps.items():
@@ -97,7 +93,7 @@ def _first_attempts(
         own.do == order.do and own.when is True and own.until is None for own in survey.party.orders
     )
     for member, *_ in survey.kinds_of_member():
-        for places, found in survey.outcomes(order, member, excused=equipment(order), attempts=1):
+        for places, found in survey.outcomes(order, member, attempts=1):
             if daily and type(found) is ScenarioError:
                 # If the party has what it needs, the trip itself would meet this error.
                 survey.morning.outcome(order, member, attempts=1)
@@ -115,12 +111,11 @@ def _backward_rolls(survey: Survey, order: Order, outcomes: Outcomes) -> Iterato
             for place, food in zip(places, by_place, strict=True):
                 ranked = roll.address not in order.book.roller.unranked
                 if roll.faces and ranked and (example := _step_backward(roll.faces, food)):
-                    (terrain, *_), season = survey.places[place]
-                    where = f"for {name} in {terrain} in {season}"
+                    ground, season = survey.places[place]
+                    where = f"for {name} in {ground.terrain} in {season}"
                     examples.setdefault(roll.address, f"{where}, {example}")
-    return (
-        f"In {order.do}, a better roll can give less: {example}." for example in examples.values()
-    )
+    for example in examples.values():
+        yield f"In {order.do}, a better roll can give less: {example}."
 
 
 def _step_backward(faces: Faces, food: ndarray) -> str | None:
@@ -158,21 +153,18 @@ def _idle_targets(survey: Survey, order: Order, outcomes: Outcomes) -> Iterator[
     results: dict[tuple[str, str, str], set[bool]] = defaultdict(set)
     for _, places, outcome in outcomes:
         for trial in outcome.trials:
-            if "/effort" not in trial.scope.address and not _can_shift(order, trial.scope.text):
-                targets = (
-                    [None] * len(trial.lanes) if trial.targets is None else trial.targets.tolist()
-                )
-                for lane, target, passed in set(
-                    zip(trial.lanes.tolist(), targets, trial.passed.tolist(), strict=True)
-                ):
-                    aim = "the target" if target is None else f"the target of {target:g}"
-                    results[str(trial.scope.text), aim, survey.places[places[lane]][0][0]].add(
-                        passed
-                    )
+            if "/effort" in trial.scope.address or _can_shift(order, trial.scope.text):
+                continue
+            lanes, passes = trial.lanes.tolist(), trial.passed.tolist()
+            targets = [None] * len(lanes) if trial.targets is None else trial.targets.tolist()
+            for lane, target, passed in set(zip(lanes, targets, passes, strict=True)):
+                aim = "the target" if target is None else f"the target of {target:g}"
+                ground, _ = survey.places[places[lane]]
+                results[str(trial.scope.text), aim, ground.terrain].add(passed)
     terrains: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
-    for (text, aim, terrain), passes in sorted(results.items()):
-        if len(passes) == 1:
-            terrains[text, aim, passes.pop()].append(terrain)
+    for (text, aim, terrain), seen in sorted(results.items()):
+        if len(seen) == 1:
+            terrains[text, aim, seen.pop()].append(terrain)
     for (text, aim, passed), where in terrains.items():
         who = f"nobody in {survey.party.name} can {'miss' if passed else 'reach'}"
         yield f"In {order.do}, {who} {aim} in {listing(where)}: {text}"

@@ -172,7 +172,8 @@ class Family:
 
     def stand_in(self, play: Play, max_days: int) -> Scenario:
         """A play in the one form that all take, so that they share a program and native code."""
-        numbers = {f"values.{name}": value for name, value in self._numbers(play).items()}
+        # The form has 0 for every number.
+        numbers = {f"values.{name}": value for name, value in self._numbers(play).items() if value}
         return self._form.variant(numbers | {"max_days": max_days} | self._going(play, True))
 
     @cached_property

@@ -93,10 +93,8 @@ def _frontier(ax: "Axes", result: OptimizeData) -> None:
     for cut in (cut for cut in EARLY if cut in plays and cut in winners):
         plays = plays[plays[cut] <= winners[cut][[said.BEST, *trades]].max() + 0.1]
     legend: list[tuple[Any, str]] = []
-    for meets, colour, name in (
-        (False, style.GREY, "falls short"),
-        (True, style.SKY, "meets wants"),
-    ):
+    crowds = (False, style.GREY, "falls short"), (True, style.SKY, "meets wants")
+    for meets, colour, name in crowds:
         if len(own := plays[plays["meets"] == meets]):
             look: dict[str, Any] = {"color": colour, "ms": 3, "alpha": 0.55, "mew": 0}
             legend.append((ax.plot(own[risk], own[goal], "o", **look)[0], name))

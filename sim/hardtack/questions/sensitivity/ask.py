@@ -16,6 +16,7 @@ from hardtack.language.words import number, word
 from hardtack.questions.sensitivity.result import COLUMNS
 from hardtack.questions.sensitivity.view import SensitivityResult
 from hardtack.questions.shared.about import describe
+from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.knobs import Knobs
 from hardtack.questions.shared.load import Given, Vocabulary, load
 from hardtack.questions.shared.simulator import ByParty, How, Simulator
@@ -95,12 +96,13 @@ def sensitivity(
     _measure(trip, retried, range(first), subject, effort)
     mended = {end.path for end in retried if not end.refused}
     ends = [e for e in ends if e.path not in mended] + [e for e in retried if e.path in mended]
-    leading = {path for key in keys for path in _leading(ends, key)}
-    further = [end for end in ends if end.path in leading and not end.refused]
+    allowed = [end for end in ends if not end.refused]
+    leading = {path for key in keys for path in _leading(allowed, key)}
+    further = [end for end in allowed if end.path in leading]
     _measure(trip, further, range(first, effort.runs), subject, effort)
 
     taken = [end for end in ends if not end.refused]
-    rows = [row for key in keys for row in _rows(knobs, taken, *key)]
+    rows = [row for key in keys for row in _rows(knobs, taken, key)]
     table = pd.DataFrame(rows, columns=COLUMNS)
     typed = None if step == STEP else step
     command = effort.command("sensitivity", metric=subject, step=typed, only=only)
@@ -217,31 +219,25 @@ def _leading(ends: Sequence[_End], key: tuple[str, str]) -> set[str]:
     least: dict[str, float] = {}
     most: dict[str, float] = {}
     for end in ends:
-        if not end.refused:
-            size, doubt = _size(end.pairs[key]), end.pairs[key].difference.doubt
-            least[end.path] = max(least.get(end.path, 0), size - doubt)
-            most[end.path] = max(most.get(end.path, 0), size + doubt)
+        size, doubt = _size(end.pairs[key]), end.pairs[key].difference.doubt
+        least[end.path] = max(least.get(end.path, 0), size - doubt)
+        most[end.path] = max(most.get(end.path, 0), size + doubt)
     sure = [*sorted(least.values(), reverse=True), *[0] * _LEADERS]
     bar = max(sure[_LEADERS - 1], sure[0] * _NEGLIGIBLE)
     return {path for path, size in most.items() if size >= bar}
 
 
-def _rows(knobs: Knobs, ends: Sequence[_End], party: str, metric: str) -> list[dict[str, Any]]:
+def _rows(knobs: Knobs, ends: Sequence[_End], key: tuple[str, str]) -> list[dict[str, Any]]:
     """One party's rows, largest effect first, for the settings that changed any run."""
-    by_setting: dict[str, dict[str, tuple[Any, Paired]]] = {}
-    # Of several readings on one side, the one that matters most comes last, and stays.
-    for end in sorted(
-        ends, key=lambda end: _size(end.pairs[party, metric]) * (end.way == _READING)
-    ):
-        paired = end.pairs[party, metric]
-        by_setting.setdefault(end.path, {})[_way(knobs, end, paired)] = end.value, paired
-    rows = [
-        _row(knobs, path, ways)
-        for path, ways in by_setting.items()
-        if any(paired.changed for _, paired in ways.values())
-    ]
+    rows = []
+    for path, own in grouped(ends, lambda end: end.path).items():
+        # Of several readings on one side, the one that matters most comes last, and stays.
+        own.sort(key=lambda end: _size(end.pairs[key]))
+        ways = {_way(knobs, end, end.pairs[key]): (end.value, end.pairs[key]) for end in own}
+        if any(paired.changed for _, paired in ways.values()):
+            rows.append(_row(knobs, path, ways))
     rows.sort(key=lambda row: -row["swing"])
-    return [{"party": party, "rank": rank, **row} for rank, row in enumerate(rows, 1)]
+    return [{"party": key[0], "rank": rank, **row} for rank, row in enumerate(rows, 1)]
 
 
 def _size(paired: Paired) -> float:

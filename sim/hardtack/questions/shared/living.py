@@ -4,7 +4,7 @@ One day's exact odds give a figure, and a long simulated march that plays the sa
 Where the two differ, as they do with rest days, spoilage or a small reserve, the march's is given.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import inf, nan
@@ -116,15 +116,14 @@ class Land:
     @cached_property
     def full(self) -> list[Pace]:
         """In each spot, with its food given to it and no gathering."""
-        fed, days = self._fed, self._idle_days
+        fed, days = self._fed, self._idle_days(self._fed)
         return [
             _refereed(days.get(n, nan), fed[n], fed[n]) if n in fed else Pace() for n in self._all
         ]
 
-    @cached_property
-    def _idle_days(self) -> dict[int, float]:
+    def _idle_days(self, spots: Iterable[int]) -> dict[int, float]:
         """The distance of a day with no gathering, which `_days` finds along the way."""
-        self._days([n for n in self._all if n not in self._idle_seen], self._idle)
+        self._days([n for n in spots if n not in self._idle_seen], self._idle)
         return self._idle_seen
 
     def by_the_odds(self, activities: Sequence[str]) -> list[tuple[Pace, Pace]]:
@@ -137,16 +136,15 @@ class Land:
         else:
             prices, alone = self._prices(self._all, activities)
             days = alone[activities[0]] | self._mixed(_cheapest_first(prices), alone)
-        return [
-            (Pace(round(_break_even(*days[n]), 12)), Pace(round(self._idle_days[n], 12)))
-            if n in days and n in self._idle_days
-            else (Pace(), Pace())
-            for n in self._all
-        ]
+        idle, found = self._idle_days(days), [(Pace(), Pace())] * len(self.spots)
+        for n in days.keys() & idle.keys():
+            found[n] = Pace(round(_break_even(*days[n]), 12)), Pace(round(idle[n], 12))
+        return found
 
     def own(self) -> list[Pace]:
         """Under the party's own orders."""
-        days, marched = self._days(self._all, self._own), self._march(self._all, self._own)
+        playable = list(self._fed)
+        days, marched = self._days(playable, self._own), self._march(playable, self._own)
         return [self._judged(n, days.get(n), marched.get(n)) for n in self._all]
 
     def everyone(self, activities: Sequence[str]) -> list[Pace]:
@@ -264,8 +262,7 @@ class Land:
         found = {}
         for n in spots:
             trip, ground, season = self.spots[n]
-            held = ground._asdict() | {"tags": list(ground.tags)}
-            found[n] = alone(trip, *each(n).items()).held(season, DAYS, **held)
+            found[n] = alone(trip, *each(n).items()).held(season, DAYS, **ground.table())
         return found
 
     def _apart(

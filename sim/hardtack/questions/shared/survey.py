@@ -38,9 +38,12 @@ class Ground(NamedTuple):
     def of(cls, leg: Leg) -> Self:
         return cls(leg.terrain, leg.water, leg.road, tuple(leg.tags))
 
+    def table(self) -> dict[str, Any]:
+        return self._asdict() | {"tags": list(self.tags)}
+
     def leg(self) -> dict[str, Any]:
         """A leg of it that has no end."""
-        return {**self._asdict(), "tags": list(self.tags), "distance": ENDLESS}
+        return self.table() | {"distance": ENDLESS}
 
 
 def grounds_of(trip: Scenario, party: int) -> dict[str, Ground]:
@@ -115,8 +118,10 @@ class Survey:
         return list(grouped(range(len(sheets)), sheets.__getitem__).values())
 
     def outcomes(
-        self, order: Order, member: int | None, **options: Any
+        self, order: Order, member: int, **options: Any
     ) -> Iterator[tuple[range, Outcome | ScenarioError]]:
+        """What comes of an order if a member rolls, given any gear or water."""
+        options["excused"] = equipment(order)
         return self._where_possible(lambda morning: morning.outcome(order, member, **options))
 
     def lacks(self, order: Order, need: str) -> ndarray:
@@ -138,17 +143,15 @@ class Survey:
         except ScenarioError:
             for place in range(len(self.places)):
                 try:
-                    found = work(self._alone(place))
+                    yield range(place, place + 1), work(self._alone(place))
                 except ScenarioError as error:
                     yield range(place, place + 1), error
-                else:
-                    yield range(place, place + 1), found
 
     def figures(self, order: Order, failures: dict[str, None]) -> ndarray:
         """By member, `FIGURES` and place, given any gear or water. Notes why any is left blank."""
         found = np.full((len(self.party.people), len(FIGURES), len(self.places)), np.nan)
         for alike in self.kinds_of_member():
-            for places, got in self.outcomes(order, alike[0], excused=equipment(order)):
+            for places, got in self.outcomes(order, alike[0]):
                 if not isinstance(got, Outcome):
                     failures[str(got)] = None
                     continue

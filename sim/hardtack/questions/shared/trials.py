@@ -97,8 +97,10 @@ class Trials(Generic[K]):
         self._homes: dict[K, tuple[Simulator, int]] = {}
 
     def afresh(self) -> "Trials[K]":
-        """The same variants on fresh dice, with no runs yet."""
-        return Trials(self.scenario_for, self.effort.fresh, self.lasting)
+        """The same variants on fresh dice, with no runs yet. What is compiled is shared."""
+        again = Trials(self.scenario_for, self.effort.fresh, self.lasting)
+        again._homes = self._homes
+        return again
 
     def prepare(self, keys: Iterable[K], company: Sequence[Scenario] = ()) -> None:
         """Compiles any new variants together, and beside some that will never be run."""
@@ -120,7 +122,7 @@ class Trials(Generic[K]):
         self.prepare(short)
         made = sum(runs - self._runs[key] for key in short)
         for simulator, together in grouped(short, lambda key: self._homes[key][0]).items():
-            simulator.runs_to_come = self.runs_to_come
+            simulator.seed, simulator.runs_to_come = self.effort.seed, self.runs_to_come
             own = {self._homes[key][1]: key for key in together}
             jobs = [Job(cell, self._runs[key], runs) for cell, key in own.items()]
             for piece in simulator.pieces(jobs, keep_runs=bool(self.lasting)):

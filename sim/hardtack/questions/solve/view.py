@@ -49,36 +49,23 @@ def tables(result: SolveData) -> list[Table]:
     near = columns(table[table[result.key].isin(fresh[result.key])])
     near += [_figures(fresh, metric) for metric in metrics]
     every = [*columns(table), [f"{runs:,}" for runs in table["runs"]]]
+    short, full = (list(zip(*each, strict=True)) for each in (near, every))
     heads = [*keys, *metrics, *cuts, "hits" if result.exact else "works"]
     again = [f"{metric} on fresh dice" for metric in metrics]
+    title = f"The {'closest value' if result.value is None else 'answer'} and its neighbours"
+    note = f"With 95% intervals. The fresh dice are those of seed {result.fresh_seed}."
     return [
-        Table(
-            f"The {'closest value' if result.value is None else 'answer'} and its neighbours",
-            [*heads, *again],
-            list(zip(*near, strict=True)),
-            keys=len(keys),
-            note=f"With 95% intervals. The fresh dice are those of seed {result.fresh_seed}.",
-        ),
-        Table(
-            "Every value tried",
-            [*heads, "runs"],
-            list(zip(*every, strict=True)),
-            keys=len(keys),
-            detail=True,
-        ),
+        Table(title, [*heads, *again], short, keys=len(keys), note=note),
+        Table("Every value tried", [*heads, "runs"], full, keys=len(keys), detail=True),
     ]
 
 
 def charts(result: SolveData, metric: str | None = None) -> list[Chart]:
     caption = "The band is the 95% interval. It is wider where few runs were enough to tell."
+    caption = f"{result.caution} {caption}".strip()
     height = 2.3 if result.numeric else curves.rows_height(len(result.table))
     return [
-        Chart(
-            name,
-            f"{result.caution} {caption}".strip(),
-            [partial(_curve, result=result, metric=name)],
-            height=height,
-        )
+        Chart(name, caption, [partial(_curve, result=result, metric=name)], height=height)
         for name in chosen("metric", metric, _metrics(result))
     ]
 
