@@ -9,8 +9,9 @@ from helpers import SCENARIOS, THAW_CROSSING, cli, leg, trip
 
 
 @pytest.mark.parametrize("path", sorted(SCENARIOS.glob("*.toml")), ids=lambda path: path.stem)
-def test_shipped_scenarios_have_no_flaws(path):
-    assert hardtack.check(path).flaws == []
+def test_shipped_scenarios_have_no_flaws_or_warnings(path):
+    findings = hardtack.check(path)
+    assert (findings.flaws, findings.warnings) == ([], [])
 
 
 def test_an_exact_catch_of_nothing_is_worse_than_a_miss():
@@ -125,8 +126,3 @@ def test_settings_that_do_nothing(changes, warning):
 def test_an_impossible_chance_is_a_mistake():
     with pytest.raises(hardtack.ScenarioError, match="events.rain.chance is 10.* 0.25 for 25%"):
         hardtack.check(trip(events={"rain": {"chance": 10, "effect": "rations -= 1"}}))
-
-
-@pytest.mark.parametrize("path", sorted(SCENARIOS.glob("*.toml")), ids=lambda path: path.stem)
-def test_shipped_scenarios_have_no_warnings(path):
-    assert hardtack.check(path).warnings == []

@@ -13,6 +13,7 @@ import pytest
 import hardtack
 from exact_yields import yields
 from hardtack import limits
+from hardtack.questions.odds import ask
 from helpers import LONG_ROAD, assert_mean, assert_share, cli, leg, run, trip
 
 
@@ -96,7 +97,9 @@ def test_a_terrain_that_a_table_lacks_is_left_blank():
     assert row(table, "forage", "woods")["mean"] == pytest.approx(0.55)
 
 
-def test_exports(tmp_path):
+def test_exports(tmp_path, monkeypatch):
+    worked_out = ask.odds_result(LONG_ROAD)
+    monkeypatch.setattr(ask, "odds_result", lambda trip: worked_out)
     markdown = cli("odds", LONG_ROAD, "--markdown").stdout
     assert "| hills | 1.40 (40.0%) | 1.40 (40.0%) | 0.40 (40.0%) |" in markdown
     table = pd.read_csv(io.StringIO(cli("odds", LONG_ROAD, "--csv").stdout))

@@ -11,6 +11,8 @@ TARGET = "values.hunt_target.grassland"
 NO_DICE = {"night": {"death": "", "healing": ""}}
 """Takes away the only rolls of a trip without orders, so that its answers are exact."""
 
+ONE_HUNT = hardtack.load(one_hunt())
+
 
 def solve(scenario, vary, want, runs=2_000, **options):
     return hardtack.solve(scenario, vary, want, runs, **QUIET, **options)
@@ -58,12 +60,12 @@ def test_finds_a_single_value_that_works():
 
 
 def test_the_answer_is_the_edge_whichever_way_the_setting_works():
-    assert solve(one_hunt(), {TARGET: "1:20"}, "starved <= 0.225").value == 5
-    assert solve(one_hunt(), {TARGET: "1:20"}, "starved >= 0.225").value == 6
+    assert solve(ONE_HUNT, {TARGET: "1:20"}, "starved <= 0.225").value == 5
+    assert solve(ONE_HUNT, {TARGET: "1:20"}, "starved >= 0.225").value == 6
 
 
 def test_is_confirmed_on_dice_that_the_search_never_saw():
-    result = solve(one_hunt(), {TARGET: "1:20"}, "starved <= 0.24", seed=7)
+    result = solve(ONE_HUNT, {TARGET: "1:20"}, "starved <= 0.24", seed=7)
     fresh = result.fresh.set_index(TARGET)["starved"][5]
     again = run(one_hunt(5), 2_000, seed=result.fresh_seed, log_runs=0).metrics()
     assert fresh == again.loc["starved", "estimate"] != result.table.set_index(TARGET)["starved"][5]
@@ -72,7 +74,7 @@ def test_is_confirmed_on_dice_that_the_search_never_saw():
 
 def test_leads_with_the_value_that_holds_on_fresh_dice():
     """At a target of 5 the truth is the bound itself, so the dice can say either."""
-    results = [solve(one_hunt(), {TARGET: "1:9"}, "starved <= 0.2", seed=n) for n in range(6)]
+    results = [solve(ONE_HUNT, {TARGET: "1:9"}, "starved <= 0.2", seed=n) for n in range(6)]
     assert {each.edge for each in results} == {4, 5}
     for each in results:
         assert (each.value, each.safe_value, each.confirmed) == (4, 4, "holds")
@@ -88,7 +90,7 @@ def test_leads_with_the_value_that_holds_on_fresh_dice():
 
 
 def test_a_value_that_fresh_dice_do_not_bear_out_is_no_answer():
-    results = [solve(one_hunt(), {TARGET: "5:7"}, "starved <= 0.2", 500, seed=n) for n in range(16)]
+    results = [solve(ONE_HUNT, {TARGET: "5:7"}, "starved <= 0.2", 500, seed=n) for n in range(16)]
     passed = [each for each in results if each.edge == 5]
     assert {each.value for each in passed} == {5, None}
     for each in passed:
@@ -114,7 +116,7 @@ def test_an_exact_figure_gets_the_closest_whole_number():
         ("starved = 21.5%", []),
         ("starved == 0.185", []),
     ):
-        result = solve(one_hunt(), {TARGET: "1:20"}, want, 10_000)
+        result = solve(ONE_HUNT, {TARGET: "1:20"}, want, 10_000)
         assert (result.value, result.ok, result.ranges) == (5, True, hits)
     result = solve(bumpy(), {"values.x": "0:40"}, "starved = 0.675", 10_000)
     assert result.jumps == [[6, 7], [13, 14], [26, 27], [33, 34]]
@@ -141,11 +143,11 @@ def test_a_fractional_jump_is_narrowed():
 def test_one_run_makes_no_jump():
     """A single hunt starves or does not, whatever its odds."""
     for want in ("starved = 0.5", "starving_days = 0.5"):
-        assert solve(one_hunt(), {TARGET: "1:21"}, want, 1).jumps == []
+        assert solve(ONE_HUNT, {TARGET: "1:21"}, want, 1).jumps == []
 
 
 def test_fresh_dice_confirm_a_figure_only_if_their_interval_holds_it():
-    results = [solve(one_hunt(), {TARGET: "4:6"}, "starved = 0.218", seed=n) for n in range(12)]
+    results = [solve(ONE_HUNT, {TARGET: "4:6"}, "starved = 0.218", seed=n) for n in range(12)]
     hits = [each for each in results if not each.bracket]
     assert {each.confirmed for each in hits} == {"holds", "too close to call"}
     for each in hits:
@@ -176,7 +178,7 @@ def test_a_whole_setting_is_split_only_if_asked():
 
 def test_words_and_several_wants():
     terrains = {"route.1.terrain": ["desert", "lush_forest", "hills", "urban"]}
-    result = solve(one_hunt(), terrains, ["starved <= 0.8", "distance >= 12"])
+    result = solve(ONE_HUNT, terrains, ["starved <= 0.8", "distance >= 12"])
     assert (result.value, result.answer[1]) == ("hills", "No other value works.")
 
 
