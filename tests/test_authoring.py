@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from functools import cache
 
 import jsonschema
 import pytest
@@ -12,6 +13,7 @@ from hardtack.files.pack import FOLDER, built_in_names
 from helpers import SCENARIOS, cli, leg, run, trip
 
 EXAMPLES = sorted(SCENARIOS.glob("*.toml"))
+rulebook = cache(hardtack.rules)
 
 
 def toml(path):
@@ -48,7 +50,7 @@ class TestNew:
     def test_it_copies_examples_and_packs(self, here):
         assert toml(hardtack.new(example="Long Road")) == toml(SCENARIOS / "long-road.toml")
         assert cli("new", "--pack", "--from", "bx").returncode == 0
-        assert hardtack.rules("my-bx.toml").values.equals(hardtack.rules("bx").values)
+        assert hardtack.rules("my-bx.toml").values.equals(rulebook("bx").values)
 
     def test_it_replaces_nothing_unless_told_to(self, here):
         for name in ("trip.toml", "hardtack.schema.json"):
@@ -100,11 +102,12 @@ class TestRules:
         ],
     )
     def test_origins(self, pack, path, value, origin):
-        row = hardtack.rules(pack).values.set_index("path").loc[path]
+        row = rulebook(pack).values.set_index("path").loc[path]
         assert (row.value, row.origin) == (value, origin)
 
     @pytest.mark.parametrize("pack", built_in_names())
-    def test_every_built_in_pack_has_credit_and_an_origin_for_each_value(self, pack):
+    def test_every_built_in_pack_has_credit_and_an_origin_for_each_value(self, pack, monkeypatch):
+        monkeypatch.setattr("hardtack.questions.rules.ask.rules", rulebook)
         book = json.loads(cli("rules", pack, "--json").stdout)
         assert book["credits"] and {"rest", "forage", "forced_march"} <= {
             row["activity"] for row in book["activities"]

@@ -11,6 +11,7 @@ from helpers import LONG_ROAD, SCENARIOS, cli, leg, run, trip
 
 
 def assert_adds_up(scenario, runs, sampled):
+    scenario = hardtack.load(scenario)
     result = run(scenario, runs, seed=5)
     for number in sampled:
         diary = hardtack.replay(scenario, number, seed=5)
@@ -47,7 +48,7 @@ def test_diaries_add_up_under_every_pack(rules):
 
 @pytest.mark.parametrize("path", sorted(SCENARIOS.glob("*.toml")), ids=lambda path: path.stem)
 def test_diaries_add_up_in_every_shipped_scenario(path):
-    assert_adds_up(hardtack.load(path), 30, [17])
+    assert_adds_up(path, 30, [17])
 
 
 def test_the_rolls_told_are_the_rolls_that_decided_the_catch():

@@ -9,6 +9,7 @@ import re
 import shlex
 import shutil
 import tomllib
+from copy import copy
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -21,7 +22,9 @@ from hardtack.cli.app import app
 from hardtack.compiler.symbols import BUILT_IN_NAME
 from hardtack.files import pack_schema as pack_keys
 from hardtack.files import scenario_schema as scenario_keys
+from hardtack.files.export import standalone
 from hardtack.files.pack import merged
+from hardtack.questions.odds.ask import odds_result
 from hardtack.questions.shared.load import program_of
 from helpers import ROOT, SCENARIOS, cli, run, trip
 
@@ -46,8 +49,20 @@ def run_command(line):
         into.write_text(done.stdout, "utf-8")
 
 
+_ODDS = {}
+
+
+def odds_once(scenario):
+    """Several examples print the same odds in different ways, and they take seconds to work out."""
+    key = repr(standalone(loaded := hardtack.load(scenario)))
+    if key not in _ODDS:
+        _ODDS[key] = odds_result(loaded)
+    return copy(_ODDS[key])
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, here, monkeypatch):
+    monkeypatch.setattr("hardtack.questions.odds.ask.odds_result", odds_once)
     monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})  # for speed
     shutil.copytree(SCENARIOS, here / "scenarios")
     names = {"__name__": "__docs__"}

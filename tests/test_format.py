@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import hardtack
+from exact_yields import yields
 from helpers import assert_mean, assert_share, leg, run, trip
 
 THREE = [{"name": "Hand", "count": 3}]
@@ -78,8 +79,13 @@ die_by_heads.bands = [[1, 4], [3, 8], [6, 12]]
 )
 def test_checks_and_yields_exactly_and_in_simulation(game, script, mean):
     scenario = game(CHECKS + gathering(script), members=THREE)
-    assert hardtack.odds(scenario)["mean"].iloc[0] == pytest.approx(mean)
+    assert yields(scenario)["mean"].iloc[0] == pytest.approx(mean)
     assert_mean(run(scenario, 4_000, log_runs=0).runs.gathered, mean)
+
+
+def test_a_pack_written_from_nothing_has_odds(game):
+    scenario = game(CHECKS + gathering("rations += catch[2d6]"), members=THREE)
+    assert hardtack.odds(scenario)["mean"].iloc[0] == pytest.approx(15 / 36 * 1.5 + 6 / 36 * 5)
 
 
 @pytest.mark.parametrize(

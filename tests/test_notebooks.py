@@ -2,6 +2,7 @@
 
 import nbformat
 import pytest
+from jupyter_client import KernelManager
 from nbclient import NotebookClient
 
 from helpers import ROOT, refusal, trip
@@ -57,11 +58,32 @@ def charts(notebook):
     return sum("image/png" in output.get("data", ()) for output in outputs(notebook))
 
 
+@pytest.fixture(scope="module")
+def kernel():
+    """One kernel for all the notebooks, since each would spend seconds on the same imports."""
+    manager = KernelManager()
+    manager.start_kernel()
+    yield manager
+    manager.shutdown_kernel(now=True)
+
+
+AFRESH = f"""
+import gc, os
+gc.set_threshold(200_000, 50, 50)
+os.chdir({str(FOLDER)!r})
+%reset -f
+"""
+
+
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_it_runs_and_finds_what_it_says(name):
-    notebook = read(name)
-    notebook.cells.append(nbformat.v4.new_code_cell(FINDINGS[name]))
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": FOLDER}}).execute()
+def test_it_runs_and_finds_what_it_says(name, kernel):
+    notebook, cell = read(name), nbformat.v4.new_code_cell
+    notebook.cells = [cell(AFRESH), *notebook.cells, cell(FINDINGS[name])]
+    client = NotebookClient(notebook, kernel, timeout=600)
+    try:
+        client.execute()
+    finally:
+        client.kc.stop_channels()
     assert charts(notebook) == charts(read(name))
 
 

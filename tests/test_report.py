@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+import tomli_w
 
 import hardtack
 from hardtack.display import bands, terminal
@@ -110,12 +111,22 @@ def test_a_long_sweep_is_cut_and_says_so(capsys):
     assert re.search(r"^ +60 ", text, re.M) and not re.search(r"^ +61 ", text, re.M)
 
 
-def test_odds_prints_the_route_and_saves_every_terrain(here):
-    done = cli("odds", SCENARIOS / "thaw-crossing.toml", "--out", "odds")
-    terrains = set(hardtack.read("odds").odds["terrain"])
-    shown = {terrain for terrain in terrains if done.stdout.count(f"  {terrain} ") >= 2}
-    assert shown == {"meadow", "mountains", "woods"} and "desert" not in done.stdout
-    report = (here / "odds" / "report.html").read_text("utf-8")
+@pytest.fixture(scope="module")
+def odds(tmp_path_factory):
+    """What `odds` prints for a route in one season, and the folder that it saves."""
+    folder = tmp_path_factory.mktemp("odds")
+    route = [leg("woods", 20, water="river"), leg("mountains", 20), leg("meadow")]
+    (folder / "trip.toml").write_text(tomli_w.dumps(trip("gurps", season="fall", route=route)))
+    return cli("odds", folder / "trip.toml", "--out", folder / "out").stdout, folder / "out"
+
+
+def test_odds_prints_the_route_and_saves_every_terrain(odds):
+    text, folder = odds
+    terrains = set(hardtack.read(folder).odds["terrain"])
+    shown = {terrain for terrain in terrains if text.count(f"  {terrain} ") >= 2}
+    assert shown == {"meadow", "mountains", "woods"} and "desert" in terrains
+    assert "desert" not in text
+    report = (folder / "report.html").read_text("utf-8")
     assert all(f">{terrain}</td>" in report for terrain in terrains)
 
 
@@ -183,11 +194,12 @@ def test_a_chart_of_ten_thousand_days_is_small_and_has_tips():
     assert len(drawn) < 400_000 and len(tips) > 100
 
 
-def test_the_report_alone_is_enough_to_repeat_the_result(here):
+def test_the_report_alone_is_enough_to_repeat_the_result(here, monkeypatch):
     result = run(trip(orders=[{"do": "hunt"}], max_days=3), 30, seed=5, log_runs=0)
     page = report_files(result)["report.html"].decode().partition('id="reproduce"')[2]
     command, scenario = map(html.unescape, re.findall("<pre>(.*?)</pre>", page, re.S)[:2])
     (here / "scenario.toml").write_text(scenario)
+    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})  # for speed
     assert cli(*shlex.split(command)[1:], "--out", "again", "--workers", 1).returncode == 0
     assert hardtack.read("again").runs.equals(result.runs)
 
@@ -260,11 +272,11 @@ def test_a_sweep_picks_thirst_and_animals_when_they_move():
     assert "days_short_of_gallons" in all_short and "short_of_gallons" not in all_short
 
 
-def test_odds_keep_to_the_trips_season_only_on_the_screen(capsys):
-    result = odds_result(trip("gurps", season="fall", route=[leg("woods", water="river")]))
-    text = printed(result, capsys)
+def test_odds_keep_to_the_trips_season_only_on_the_screen(odds):
+    text, folder = odds
     assert "This is the route in fall" in text and "winter" not in text
-    assert "winter" in result.markdown and b">winter<" in report_files(result)["report.html"]
+    assert "winter" in hardtack.read(folder).markdown
+    assert b">winter<" in (folder / "report.html").read_bytes()
 
 
 def test_odds_round_half_up():

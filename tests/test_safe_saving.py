@@ -203,7 +203,7 @@ def test_a_folder_that_finder_or_explorer_has_looked_at_is_still_empty(here):
     os.mkdir("out")
     for name in (".DS_Store", "desktop.ini"):
         (here / "out" / name).touch()
-    assert cli("odds", "trip.toml", "--out", "out").returncode == 0
+    assert cli("run", "trip.toml", "--runs", 1, "--out", "out").returncode == 0
 
 
 def test_a_file_whose_name_changes_only_in_capitals_is_not_deleted_as_outdated(here, monkeypatch):
@@ -232,4 +232,4 @@ def test_windows_refuses_its_reserved_names_before_any_work(name, monkeypatch):
         done = cli(*command)
         assert (done.returncode, done.stdout, os.listdir()) == (2, "", ["trip.toml"])
         assert "Windows does not allow" in done.stderr
-    assert cli("odds", "trip.toml", "--out", "console").returncode == 0
+    assert cli("run", "trip.toml", "--runs", 1, "--out", "console").returncode == 0
