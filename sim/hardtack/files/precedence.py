@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
-from hardtack.files.fields import Model
+from hardtack.files.fields import Model, within
 from hardtack.files.labels import without_labels
 from hardtack.files.pack_schema import ORIGINS
 from hardtack.files.scenario_schema import Member, Party, Trip
@@ -86,7 +86,8 @@ def taken_by(tables: Mapping[str, Any]) -> set[str]:
 
 def keys_taken_by(rules: Mapping[str, Any]) -> set[str]:
     """The keys of a party or a member that some rules declare as things of their own."""
-    return {name for section, name, _ in _declared(rules) if section in _KEYS.get(name, ())}
+    homes = ((section, key) for key, sections in _KEYS.items() for section in sections)
+    return {key for section, key in homes if within(rules, (section, key)) is not None}
 
 
 def with_own_keys(tables: dict[str, Any], keys: set[str], validate: Callable[[Any], Trip]) -> Trip:

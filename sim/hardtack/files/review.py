@@ -36,11 +36,9 @@ class Review(Notes):
 
     def __init__(self, scenario: Draft, like: "Review | None" = None) -> None:
         super().__init__(scenario, like)
-        trip, speeds = self.trip, scenario.values.get(TERRAINS)
+        trip = self.trip
         self._calendar()
-        if form(speeds) != "a table":
-            raise self.place("values", TERRAINS).error("must be a table of speeds by terrain.")
-        self.terrains = self.same("terrains", list(scenario.values[TERRAINS]))
+        self.terrains = self.part("terrains", self._terrains, scenario.values.get(TERRAINS))
         self.afresh_unless(scenario.pack, self.terrains, trip.under, trip.caches)
         self._choices = self.same("choices", [*map(scenario.values.get, scenario.pack.choices)])
         if len(trip.party) > 1:
@@ -73,6 +71,11 @@ class Review(Notes):
         for party in trip.party if trip.deadline is not None else ():
             if trip.last_day(party) < 1:
                 raise self.place("deadline").error(f"comes before {party.name} sets out.")
+
+    def _terrains(self, speeds: Any) -> list[str]:
+        if form(speeds) != "a table":
+            raise self.place("values", TERRAINS).error("must be a table of speeds by terrain.")
+        return self.same("names", list(speeds))
 
     def _strays(self, has_code: bool) -> None:
         refuse_strays(self.scenario.base, self.scenario.pack, self.mentioned, last=not has_code)

@@ -33,10 +33,10 @@ class Spelling:
             return given
         table, changed = {}, False
         for typed, entry in given.items():
-            key, inner = typed, path
-            for part in key_words(str(typed)):
+            key, inner, parts = typed, path, key_words(str(typed))
+            for part in parts:
                 inner = (*inner, self._key(part, inner))
-            if (own := inner[len(path) :]) != key_words(str(typed)):
+            if (own := inner[len(path) :]) != parts:
                 key = ".".join(own)
                 key = typed if key in given or key in table else key  # refused later, as doubled
             table[key] = self(entry, inner) if inner else entry
