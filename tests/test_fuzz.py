@@ -93,8 +93,7 @@ VALUES = st.recursive(
 def survives(scenario, overrides=None):
     with suppress(hardtack.ScenarioError):
         loaded = hardtack.load(scenario, overrides)
-        result = run(loaded.variant({"max_days": 2}), 4)
-        runs = result.runs
+        runs = run(loaded if loaded.trip.max_days == 2 else loaded.variant({"max_days": 2}), 4).runs
         assert not runs.drop(columns="arrival_day").isna().any(axis=None)
         assert (runs["arrival_day"].isna() == (runs["outcome"] != "arrived")).all()
 
@@ -103,7 +102,8 @@ def busy(**more):
     """A trip on which most of what a formula can name has some meaning."""
     party = {"rations": 5, "gallons": 2, "animals": 1, "gear": ["trap"]}
     members, route = [{"name": "Twin", "count": 2}], [leg(distance=9), leg("woods", water="lake")]
-    return trip(party=party, members=members, route=route, orders=[{"do": "hunt"}], **more)
+    orders = [{"do": "hunt"}]
+    return trip(party=party, members=members, route=route, orders=orders, max_days=2, **more)
 
 
 FORMULA_PATHS = """party.eat party.orders.hunt.when party.orders.hunt.hours party.orders.hunt.until

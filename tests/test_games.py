@@ -1,11 +1,13 @@
 """The four published games, against answers worked from their rules."""
 
 from collections import Counter
+from functools import cache
 from math import comb
 
 import numpy as np
 import pytest
 
+import hardtack
 from exact_yields import yields
 from hardtack.files.pack import built_in, built_in_names
 from helpers import ROOT, assert_distribution, assert_mean, assert_share, leg, run, trip
@@ -53,6 +55,17 @@ def hp_by_day(scenario):
 
 def by_day(scenario, column="fatigue"):
     return list(run(scenario).days[column])
+
+
+def days_march(scenario, terrains):
+    """The first day's distance in each terrain. A sweep compiles the rules once for them all."""
+    swept = hardtack.sweep(scenario, {"route.1.terrain": terrains}, runs=1, progress=False)
+    return dict(zip(terrains, swept.table.distance, strict=True))
+
+
+@cache
+def on_a_road(pack, *tags):
+    return days_march(trip(pack, route=[leg(road=True, tags=list(tags))]), TERRAINS)
 
 
 def on_day(result, day, column="fatigue"):
@@ -527,9 +540,8 @@ class Test35:
         ],
     )
     def test_speeds_on_highways_and_roads(self, terrain, highway, road):
-        for tags, miles in ((["highway"], highway), ([], road)):
-            scenario = trip(self.pack, route=[leg(terrain, road=True, tags=tags)])
-            assert by_day(scenario, "marched") == [miles]
+        assert on_a_road(self.pack, "highway")[terrain] == highway
+        assert on_a_road(self.pack)[terrain] == road
 
     @pytest.mark.parametrize(
         ("terrains", "miles"),
@@ -540,8 +552,7 @@ class Test35:
         ],
     )
     def test_trackless_speeds(self, terrains, miles):
-        for terrain in terrains:
-            assert by_day(trip(self.pack, route=[leg(terrain)]), "marched") == [miles]
+        assert days_march(trip(self.pack), terrains) == dict.fromkeys(terrains, miles)
 
 
 class TestBX:

@@ -450,7 +450,8 @@ def test_a_cell_of_a_sweep_strays_as_it_does_alone():
     }
     table = hardtack.sweep(base, vary, runs=30).table.query("party == 'One'")
     for row in table.to_dict("records"):
-        runs = hardtack.run(base.variant({key: row[key] for key in vary}), runs=30).runs
+        cell = base.variant({key: row[key] for key in vary})
+        runs = hardtack.run(cell, runs=30, log_runs=0).runs
         assert row["distance"] == pytest.approx(runs.query("party == 'One'")["distance"].mean())
     assert table["distance"].nunique() > 2
 

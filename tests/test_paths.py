@@ -14,6 +14,11 @@ def settings(scenario, overrides=None):
     return export.settings(hardtack.load(scenario, overrides))
 
 
+@pytest.fixture(scope="module")
+def unchanged():
+    return settings(LONG_ROAD)
+
+
 @pytest.mark.parametrize(
     ("typed", "path", "value"),
     [
@@ -35,8 +40,8 @@ def settings(scenario, overrides=None):
         ("unit", "unit", "km"),
     ],
 )
-def test_a_path_changes_its_setting_and_no_other(typed, path, value):
-    assert settings(LONG_ROAD, {typed: value}) == {**settings(LONG_ROAD), path: value}
+def test_a_path_changes_its_setting_and_no_other(unchanged, typed, path, value):
+    assert settings(LONG_ROAD, {typed: value}) == {**unchanged, path: value}
 
 
 def test_every_setting_has_a_path_that_sets_it():

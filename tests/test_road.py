@@ -213,9 +213,9 @@ def test_the_ledgers_balance_with_everything_on(rules):
         values={"use_weather": True, "getting_lost": True, "shelf_life": {"meat": 2, "plants": 3}},
         events={"thieves": {"chance": 0.2, "effect": "rations -= 1d4\ngallons -= 1d4"}},
     )
-    result = run(scenario, 150)
+    result = run(loaded := hardtack.load(scenario), 150)
     runs, days = result.runs, result.days
-    start = 30 + 13 / hardtack.load(scenario).values["lb_per_ration"]["meat"]
+    start = 30 + 13 / loaded.values["lb_per_ration"]["meat"]
     assert np.allclose(start + runs.gathered, runs.eaten + runs.wasted + runs.rations_left)
     for stock, first in (("gallons", 12), ("fodder", 5)):
         out = sum(runs[f"{stock}_{part}"] for part in ("used", "wasted", "left"))

@@ -1,6 +1,7 @@
 """Every roll has an address, so a run does not depend on what is simulated around it."""
 
 from datetime import date
+from functools import cache
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from hardtack.engine import simulation
 from helpers import LONG_ROAD, SIGMAS, THAW_CROSSING, assert_mean, leg, run, trip
 
 both_trips = pytest.mark.parametrize("file", [LONG_ROAD, THAW_CROSSING], ids=lambda f: f.stem)
+loaded = cache(hardtack.load)
 
 
 def same(left, right):
@@ -30,7 +32,8 @@ def test_long_road_agrees_with_a_plain_simpy_script():
 @both_trips
 def test_run_17_is_the_same_whatever_runs_and_log_runs_are(file):
     first, *others = (
-        run(file, runs, log_runs=logged) for runs, logged in [(18, 18), (3_000, 40), (200, 0)]
+        run(loaded(file), runs, log_runs=logged)
+        for runs, logged in [(18, 18), (3_000, 40), (200, 0)]
     )
     for other in others:
         same(first.runs.query("run == 17"), other.runs.query("run == 17"))
@@ -40,7 +43,7 @@ def test_run_17_is_the_same_whatever_runs_and_log_runs_are(file):
 
 @both_trips
 def test_runs_do_not_depend_on_the_size_of_a_cohort(file, monkeypatch):
-    whole = run(file, 40)
+    whole = run(loaded(file), 40)
     monkeypatch.setattr(simulation, "MOST_RUNS", 13)
     for name, table in run(file, 40).tables.items():
         if name in ("runs", "days", "members"):
@@ -52,6 +55,17 @@ HURRIED = {
     THAW_CROSSING: {"max_days": 9, "party.food_lb.processed": 20, "start": date(2027, 2, 26)},
 }
 """Changes that bring hunger and the later legs into the first few days."""
+
+
+@cache
+def hurried(file):
+    return hardtack.load(file, HURRIED[file])
+
+
+@cache
+def unchanged(file):
+    return run(hurried(file), 100, log_runs=10)
+
 
 SWEEPS = [
     (LONG_ROAD, {"party.rations": [0, 60], "values.hunt_target.woods": [8, 19]}),
@@ -88,12 +102,12 @@ SWEEPS = [
 
 @pytest.mark.parametrize(("file", "vary"), SWEEPS, ids=[next(iter(vary)) for _, vary in SWEEPS])
 def test_a_sweep_cell_gives_what_run_gives(file, vary):
-    base = hardtack.load(file, HURRIED[file])
+    base = hurried(file)
     table = hardtack.sweep(base, vary, runs=150, seed=3, workers=1, progress=False).table
     cells = pd.MultiIndex.from_product([range(len(values)) for values in vary.values()])
     for positions, (_, row) in list(zip(cells, table.iterrows(), strict=True))[-2:]:
         cell = {key: vary[key][at] for key, at in zip(vary, positions, strict=True)}
-        summary = run(base, 150, cell, seed=3, log_runs=0).metrics()
+        summary = run(base.variant(cell), 150, seed=3, log_runs=0).metrics()
         for name, suffix in [("estimate", ""), ("low", "_low"), ("high", "_high")]:
             swept = {metric: row[metric + suffix] for metric in summary.index}
             assert swept == pytest.approx(summary[name].to_dict(), rel=1e-12, nan_ok=True), cell
@@ -114,11 +128,11 @@ def test_a_sweep_cell_gives_what_run_gives(file, vary):
     ids=lambda each: getattr(each, "stem", str(each)),
 )
 def test_an_order_that_never_fires_changes_nothing_wherever_it_is_listed(file, idle):
-    base = hardtack.load(file, HURRIED[file])
+    base, before = hurried(file), unchanged(file)
     orders = base.tables["party"][0]["orders"]
-    before = run(base, 100, log_runs=10)
     for at in (0, len(orders) - 1):
-        after = run(base, 100, {"party.orders": [*orders[:at], idle, *orders[at:]]}, log_runs=10)
+        more = base.variant({"party.orders": [*orders[:at], idle, *orders[at:]]})
+        after = run(more, 100, log_runs=10)
         same(before.runs, after.runs)
         same(before.days, after.days)
 
@@ -131,10 +145,10 @@ def test_dice_in_an_orders_conditions_do_not_depend_on_its_place():
 
 @both_trips
 def test_changing_the_last_leg_leaves_the_earlier_days_as_they_were(file):
-    route = hardtack.load(file).trip.route
+    route = loaded(file).trip.route
     last, reached = len(route), sum(each.distance for each in route[:-1])
     changed = {f"route.{last}.terrain": "swamp", f"route.{last}.distance": 33}
-    before, after = (run(file, 100, overrides).days for overrides in (None, changed))
+    before, after = (run(loaded(file), 100, overrides).days for overrides in (None, changed))
     same(before.query(f"distance < {reached}"), after.query(f"distance < {reached}"))
     assert len(before) != len(after)
 

@@ -70,6 +70,16 @@ CHANGES = {
 }
 
 
+_TEXTS = {}
+
+
+def text_of(rules):
+    """The repr of some rules. Most scenarios have the very same object, and it is long."""
+    if id(rules) not in _TEXTS:
+        _TEXTS[id(rules)] = rules, repr(rules)
+    return _TEXTS[id(rules)][1]
+
+
 def outcome(make, *arguments):
     """The scenario, and all that can be seen of it, with types and order. Or the refusal."""
     try:
@@ -79,9 +89,17 @@ def outcome(make, *arguments):
     review = made.review
     found = (review.notes, review.extras, review.ignored, review.borrowed, review.terrains)
     people = [party.people for party in made.trip.party]
-    own = (made.overrides, made.tables, made.trip, people, made.values, made.rules, made.code)
+    own = (made.overrides, made.tables, made.trip, people, made.values, made.code)
     given = sorted(made.trip.model_fields_set)
-    return made, (repr(own), repr(found), given, dict(review.mentioned), made.place("max_days"))
+    rules = text_of(made.rules)
+    return made, (
+        repr(own),
+        rules,
+        repr(found),
+        given,
+        dict(review.mentioned),
+        made.place("max_days"),
+    )
 
 
 def from_nothing(file, overrides):
@@ -92,6 +110,7 @@ def from_nothing(file, overrides):
 def test_a_variant_equals_the_scenario_made_from_nothing(file, steps=120):
     pick, base = random.Random(file.stem), hardtack.load(file)
     settings, before = list(export.settings(base).items()), repr(base.source.tables)
+    assert repr(base.rules) == repr(Rules.model_validate(base.pack.tables))
     parent, accepted = base, 0
     for _ in range(steps):
         changes = {}
@@ -106,10 +125,14 @@ def test_a_variant_equals_the_scenario_made_from_nothing(file, steps=120):
         everything = paths.then(parent.overrides, changes)
         assert seen == outcome(from_nothing, file, everything)[1], (parent.overrides, changes)
         if variant:
-            assert repr(variant.rules) == repr(Rules.model_validate(variant.pack.tables))
+            if variant.pack is not parent.pack:
+                assert text_of(variant.rules) == repr(Rules.model_validate(variant.pack.tables))
             parent, accepted = variant if pick.random() < 0.9 else base, accepted + 1
     assert steps / 4 < accepted < steps * 0.9
     assert repr(base.source.tables) == before
+    while _TEXTS:
+        rules, text = _TEXTS.popitem()[1]
+        assert repr(rules) == text
 
 
 GLACIER = {"values.speed.glacier": 0.2, "party.members.Ada.skills.hunt": {"glacier": 1}}
