@@ -214,6 +214,19 @@ def test_a_csv_gives_a_spreadsheet_numbers_and_no_dates(here):
     assert hardtack.read("out").table["values.x"].tolist() == [str(each) for each in values]
 
 
+def test_long_names_get_fewer_day_logs_so_that_the_files_stay_small(here, monkeypatch):
+    monkeypatch.setattr("hardtack.questions.run.ask._LOG_BYTES", 100_000)
+    short, long = (trip(members=[{"name": name}], max_days=4) for name in ("Ada", "旅" * 200))
+    assert hardtack.run(short, 100).days["run"].nunique() == 100
+    result = hardtack.run(long, 100)
+    kept = result.days["run"].nunique()
+    assert result.members["run"].tolist() == [n for n in range(kept) for _ in range(4)]
+    assert f"Only {kept} runs have day logs" in result.about.notes[0]
+    saved = contents(result.save("out"))
+    assert 80_000 < len(saved["days.csv"]) + len(saved["members.csv"]) <= 100_000
+    assert run(long, 100).days["run"].nunique() == 100  # as many as are asked for
+
+
 def test_the_shipped_example_is_in_the_first_format_and_opens_whole():
     folder = ROOT / "results" / "example"
     assert json.loads((folder / "result.json").read_text())["format"] == 1

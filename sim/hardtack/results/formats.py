@@ -4,11 +4,13 @@ import codecs
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
+_SAMPLE = 500
 _NAMES = ("party", "member", "name", "variant", "place", "at")
 """Columns that hold only names, even if one looks like a number."""
 _NUMBER = r"[+-]?\d*\.?\d+(?:e[+-]?\d+)?"
@@ -37,6 +39,12 @@ def csv(table: pd.DataFrame) -> bytes:
     content = sink.getvalue().to_pybytes()
     # Without the mark, Excel misreads names outside ASCII.
     return content if content.isascii() else codecs.BOM_UTF8 + content
+
+
+def csv_size(table: pd.DataFrame) -> float:
+    """About how many bytes its CSV takes, from some of its rows."""
+    rows = np.random.default_rng(0).integers(len(table) or 1, size=min(len(table), _SAMPLE))
+    return len(csv(table.iloc[rows])) * len(table) / max(len(rows), 1)
 
 
 def _as_value(cell: object) -> object:

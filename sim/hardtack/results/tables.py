@@ -1,6 +1,7 @@
 """The engine's journals as pandas tables."""
 
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from numpy import ndarray
 
 from hardtack import limits
 from hardtack.backends.tallies import Spreads
-from hardtack.day.columns import OUTCOMES, TALLIED, Column
+from hardtack.day.columns import DAYS_LOG, MEMBERS_LOG, OUTCOMES, TALLIED, Column
 from hardtack.day.markers import SPARE_WORDS
 from hardtack.engine.logs import Logbook
 from hardtack.ir.statements import Entry
+from hardtack.results import formats
 from hardtack.results.estimate import Estimate, Estimates
 from hardtack.results.metrics import Columns
 
@@ -60,6 +62,16 @@ class RunTable:
         runs, parties = np.arange(self.kept, dtype=np.int32), np.arange(count, dtype=np.int8)
         party = pd.Categorical.from_codes(np.tile(parties, self.kept), self.parties)
         return pd.DataFrame({"run": runs.repeat(count), "party": party, **flat}, copy=False)
+
+
+def day_logs(logbook: Logbook, parties: Sequence[str], room: float = inf) -> list[pd.DataFrame]:
+    """The `days` and `members` tables. Runs are dropped if their CSV would pass `room` bytes."""
+    while True:
+        logs = [log_table(logbook, parties, log) for log in (DAYS_LOG, MEMBERS_LOG)]
+        if room == inf or (size := sum(map(formats.csv_size, logs))) <= room:
+            return logs
+        logbook.room = 0.9 * min(logbook.room, sum(log.size for log in logs)) * room / size
+        logbook.trim()
 
 
 def log_table(logbook: Logbook, parties: Sequence[str], log: str) -> pd.DataFrame:

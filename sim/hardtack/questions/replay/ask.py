@@ -5,7 +5,6 @@ from math import inf
 from typing import Any, Unpack
 
 from hardtack import limits
-from hardtack.day.columns import DAYS_LOG, MEMBERS_LOG
 from hardtack.day.program import Program
 from hardtack.engine.cohort import Job
 from hardtack.engine.logs import Happening, Logbook
@@ -73,13 +72,12 @@ def replay(
 
 def telling(program: Program, logbook: Logbook, happenings: list[Happening]) -> dict[str, Any]:
     """The fields of a replay that its diary is written from."""
-    parties = list(program.columns)
-    days = tables.log_table(logbook, parties, DAYS_LOG)
+    days, members = tables.day_logs(logbook, list(program.columns))
     words = (name for name in days if days[name].dtype == "category" and name not in _UNSAID)
     return {
         "start_days": start_days(program.scenario),
         "days": days,
-        "members": tables.log_table(logbook, parties, MEMBERS_LOG),
+        "members": members,
         "events": event_table(happenings),
         "shown": list(dict.fromkeys(["terrain", *words])),
         "stocks": list(dict.fromkeys(name for p in program.parties for name in p.supplies.stocks)),

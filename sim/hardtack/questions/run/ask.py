@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hardtack import limits
-from hardtack.day.columns import DAYS_LOG, MEMBERS_LOG, OUTCOMES
+from hardtack.day.columns import OUTCOMES
 from hardtack.day.program import legs_of
 from hardtack.engine.logs import MOST_LOGGED, Logbook
 from hardtack.engine.tasks import Batch
@@ -26,6 +26,8 @@ from hardtack.questions.shared.trails import on_the_map
 from hardtack.results import tables
 
 LOG_RUNS = 1_000
+_LOG_BYTES = 28_000_000
+"""The most CSV that default day logs come to, however long their names and figures."""
 
 
 def run(
@@ -85,7 +87,7 @@ def run(
     while batch.spare_spreads:
         if (other := batch.spare_spreads.pop()) is not spreads:
             spreads.merge(other)
-    days, members = (tables.log_table(logbook, parties, log) for log in (DAYS_LOG, MEMBERS_LOG))
+    days, members = tables.day_logs(logbook, parties, _LOG_BYTES if log_runs is None else inf)
     by_party = table.by_party()
     by_day = [tables.by_day_table(p, n, ends[n], spreads, sums) for n, p in enumerate(parties)]
     command = command_line("run", **wanted.options, seed=simulator.seed, log_runs=log_runs)
