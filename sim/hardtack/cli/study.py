@@ -1,8 +1,8 @@
 """What the commands that study a scenario share: most of their options, and all that they do
 before and after asking their question."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import wraps
 from inspect import Signature, signature
@@ -59,19 +59,12 @@ class Study:
                 output.tell(result, self.as_json, text(result) if text else None)
         output.conclude(result)
 
-    @contextmanager
-    def _reserved(self, trip: "Scenario") -> Iterator[None]:
+    def _reserved(self, trip: "Scenario") -> AbstractContextManager[object]:
         """Claims --out for this command, or refuses it before any work is done."""
-        if self.out is None:
-            yield
-            return
         from hardtack.files.export import standalone
-        from hardtack.results.folder import spare_inputs
+        from hardtack.results.folder import reserved
 
-        with claim.claimed(self.out):
-            spare_inputs(self.out, standalone(trip))
-            claim.refuse_to_destroy(self.out, self.overwrite)
-            yield
+        return reserved(self.out, self.overwrite, standalone(trip)) if self.out else nullcontext()
 
     def _save(self, result: "Shown", usual: Path | None) -> None:
         if self.out:

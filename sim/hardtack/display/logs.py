@@ -1,4 +1,4 @@
-"""Charts drawn from day logs: the day's hours, and one run's timeline."""
+"""One run's timeline, and what other charts of the day logs share."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -27,48 +27,6 @@ def logged_runs(days: pd.DataFrame) -> str:
 
 def _meals(fed: np.ndarray) -> dict[str, np.ndarray]:
     return dict(zip(_MEALS, ((fed >= 0.5) & (fed < 1), fed < 0.5), strict=True))
-
-
-def hours(
-    ax: "Axes", days: pd.DataFrame, activities: Sequence[str], overtime: Sequence[str], whose: str
-) -> None:
-    """The mean hours given to each activity on each day. `overtime` is part of the march."""
-    title = f"{whose}How the day's hours were spent"
-    if days.empty:
-        return style.nothing(ax, title, NO_LOGS)
-    first = int(days["day"].min())
-    day = days["day"].to_numpy() - first
-    going = np.bincount(day)
-    spent = {name: days[f"hours_{name}"].to_numpy() for name in activities}
-    for name in overtime:
-        spent[name] = np.minimum(spent.pop(name), spent["marched"])
-        spent["marched"] = spent["marched"] - spent[name]
-    means = {name: np.bincount(day, each) / going for name, each in spent.items()}
-    colours = {name: style.colour(position) for position, name in enumerate(activities)}
-    colours["marched"] = style.PALE
-    shown = [name for name in means if means[name].any()]
-    if not shown:
-        return style.nothing(ax, title, "The party only marches.")
-    # The last few stragglers would otherwise take up much of the chart.
-    last = int((going >= 0.05 * going[0]).sum())
-    layers = ax.stackplot(
-        np.arange(last + 1) + first - 0.5,
-        [np.append(means[name][:last], 0) for name in shown],
-        colors=[colours[name] for name in shown],
-        step="post",
-        lw=0,
-    )
-    ax.set_xlim(0.5, first + last - 0.5)
-    style.whole_numbers(ax.xaxis)
-    names = ["marching" if name == "marched" else style.words(name) for name in shown]
-
-    def told(day: Mapping[str, Any]) -> str:
-        hours = (amount(means[name][day["day"] - first]) for name in shown)
-        return "\n".join([f"day {day['day']}", *map("{}: {} hours".format, names, hours)])
-
-    tips.days(ax, pd.DataFrame({"day": range(first, first + last)}), told)
-    x = f"day ({logged_runs(days)}; {going[last - 1]:,} left on day {first + last - 1})"
-    return style.label(ax, title, x, "mean hours a day", list(zip(layers, names, strict=True)))
 
 
 def _party_wide(found: Sequence[Strike]) -> list[Strike]:

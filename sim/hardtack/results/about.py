@@ -10,7 +10,7 @@ from hardtack.results.phrases import listing
 from hardtack.version import __version__
 
 DOUBTFUL = {"ours": "made-up numbers", "ruling": "rulings", "second_hand": "second-hand figures"}
-"""The origins that a result owns up to wherever it is shown."""
+"""The origins of values that every display of a result must name, and what it calls them."""
 _MOST_NAMES = 4
 """How many names each pack gives for an origin, where a result has several packs."""
 

@@ -15,7 +15,7 @@ from hardtack.results import disk
 
 _LOCK = ".hardtack-lock"
 _CLUTTER = re.compile(rf"{_LOCK}|{disk.STAGING}\w+|\.DS_Store|Thumbs\.db|desktop\.ini")
-"""Files that are nobody's work, and leave a folder as good as empty."""
+"""Locks, stages and system files. A folder that holds only these counts as empty."""
 _held: ContextVar[tuple[Path, ...]] = ContextVar("held", default=())
 
 

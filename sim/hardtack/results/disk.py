@@ -41,7 +41,7 @@ def refuse_unusable(folder: Path, *names: str) -> None:
 def write_files(folder: Path, files: Mapping[str, bytes], outdated: Sequence[str] = ()) -> None:
     """Puts files in a folder and removes outdated ones. On failure, puts all back as it was.
 
-    The last file vouches for the rest: its old version leaves first, and its new one arrives last.
+    The last file marks the set as whole: its old version leaves first, its new one arrives last.
     So a folder that has it is never a mixture, even if the process is killed.
     """
     stage = folder / f"{STAGING}{uuid.uuid4().hex[:12]}"

@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -29,10 +29,8 @@ def save(
     result: Result, folder: Path, overwrite: bool, report: Callable[[], dict[str, bytes]]
 ) -> Path:
     """Writes a result, with the charts and pages that `report` makes."""
-    with claim.claimed(folder):
-        claim.refuse_to_destroy(folder, overwrite)
-        texts = {**result.about.files, **result.documents}
-        inputs = spare_inputs(folder, texts)
+    texts = {**result.about.files, **result.documents}
+    with reserved(folder, overwrite, texts) as inputs:
         files = _files(result, {name: text.encode() for name, text in texts.items()} | report())
         stages = list(folder.glob(f"{disk.STAGING}*"))
         outdated = [name for name in _earlier_files(folder) if not _is_among(folder / name, inputs)]
@@ -42,6 +40,15 @@ def save(
         for stage in stages:
             shutil.rmtree(stage, ignore_errors=True)
     return folder
+
+
+@contextmanager
+def reserved(folder: Path, overwrite: bool, texts: Mapping[str, str]) -> Iterator[set[Path]]:
+    """Claims a folder to save some texts in, or refuses it. Gives the files they were made from."""
+    with claim.claimed(folder):
+        inputs = spare_inputs(folder, texts)
+        claim.refuse_to_destroy(folder, overwrite)
+        yield inputs
 
 
 def spare_inputs(folder: Path, texts: Mapping[str, str]) -> set[Path]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_HALF_UP, Decimal
-from math import isfinite
+from math import floor, isfinite, log10
 from typing import Any
 
 from hardtack.results.labels import is_share
@@ -53,6 +53,26 @@ def with_interval(metric: str, value: float, low: float, high: float) -> str:
 def estimate_in(row: Mapping[str, Any], metric: str) -> str:
     """`with_interval` for a row that has the metric, and its `_low` and `_high`."""
     return with_interval(metric, row[metric], row[f"{metric}_low"], row[f"{metric}_high"])
+
+
+def figures(metric: str, change: float, low: float, high: float, sign: str = "+") -> list[str]:
+    """A change and the ends of its interval, to as many places as the interval bears out.
+
+    A rate's are in percentage points. `sign` is as in a format: "-" leaves the plus off.
+    """
+    scaled = [each * (100 if is_share(metric) else 1) for each in (change, low, high)]
+    if not high - low > 1e-9:
+        return [("+" if sign == "+" and change > 0 else "") + amount(scaled[0])]
+    places = max(-floor(log10((scaled[2] - scaled[1]) / 6)), 0)
+    return [f"{each:{sign},.{places}f}" if each else "0" for each in scaled]
+
+
+def change_with_interval(
+    metric: str, change: float, low: float, high: float, sign: str = "+"
+) -> str:
+    """Such as "-3.1 points (-3.9 to -2.3)"."""
+    size, *ends = figures(metric, change, low, high, sign)
+    return size + " points" * (is_share(metric)) + (f" ({' to '.join(ends)})" if ends else "")
 
 
 def singular(plural: str) -> str:

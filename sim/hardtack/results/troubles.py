@@ -102,7 +102,7 @@ def _strikes(
             ended = (ends["outcome"] == column.name).to_numpy()
             yield Strike("running out of days", ended & last, True, column)
         elif column.measures == "gave up":
-            # It is put at the last camp before the dawn on which the party turned.
+            # Turning back counts on the night before the dawn on which the party turned.
             back = _going_back(days)
             turning = (np.roll(back, -1) & ~back & ~last) | (back & first)
             yield Strike("turning back", turning, True, column)

@@ -45,7 +45,7 @@ class Unfinished:
                 f"holds an unfinished sweep with another {' and '.join(differences)}. Run its own "
                 "command to finish it, choose another folder, or start afresh with --overwrite."
             )
-        # Whoever began this very sweep here has already had their say about the other files.
+        # If this same sweep was begun here, its first sitting already checked the other files.
         claim.refuse_to_destroy(self.folder, overwrite or differences == [])
         if differences:
             discard(self.folder)

@@ -34,10 +34,10 @@ for (const svg of document.querySelectorAll("svg[data-tips]")) {
   };
   svg.addEventListener("pointermove", point);
   svg.addEventListener("pointerdown", point);
-  // A finger leaves as it lifts, and its figures should stay.
+  // Lifting a finger also fires pointerleave, but its tip should stay.
   svg.addEventListener("pointerleave", (event) => event.pointerType === "touch" || hide());
 }
-// A scroll is told of late, perhaps after the pointer has found a tip in the new place.
+// Scroll events come late, so keep a tip that was shown after the scroll.
 addEventListener("scroll", () => scrollY === shownAt || hide());
 
 const section = document.getElementById("cells");

@@ -8,11 +8,10 @@ import pandas as pd
 
 from hardtack.day.columns import DAYS_SHORT
 from hardtack.files.scenario_schema import Trip
-from hardtack.results.changes import change_with_interval
 from hardtack.results.endings import CUTS, NO_END, NOTABLE, cut_short, endless
 from hardtack.results.metrics import SHORT_OF
 from hardtack.results.paired import HIGHER, LIKE_ZERO, LOWER, SAME, UNCLEAR
-from hardtack.results.phrases import figure, listing, percent
+from hardtack.results.phrases import change_with_interval, figure, listing, percent
 from hardtack.results.result import Result
 
 HEADLINES = (

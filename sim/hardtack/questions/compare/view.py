@@ -9,10 +9,9 @@ from hardtack.display import style, tips
 from hardtack.display.page import Chart, Table, chosen
 from hardtack.questions.compare.result import CUT_SHORT, CompareData
 from hardtack.questions.replay.diaries import WithDiaries
-from hardtack.results.changes import change_with_interval
 from hardtack.results.labels import is_share
 from hardtack.results.paired import HIGHER, LIKE_ZERO, LOWER, SAME, UNCLEAR
-from hardtack.results.phrases import figure, listing
+from hardtack.results.phrases import change_with_interval, figure, listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

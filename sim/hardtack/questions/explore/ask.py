@@ -31,7 +31,8 @@ def explore(
         raise brief(ModuleNotFoundError(remedy, name="ipywidgets"))
     from hardtack.questions.explore.explorer import Explorer
 
-    with warnings.catch_warnings(action="ignore", category=ScenarioWarning):  # the chart has them
+    # The widget shows the warnings itself.
+    with warnings.catch_warnings(action="ignore", category=ScenarioWarning):
         trip = load(scenario)
     choices: dict[str, Any] = {}
     if isinstance(settings, Mapping):

@@ -199,7 +199,7 @@ class Player:
         def wanted(_: object) -> bool:
             return not outdated.is_set() and main_thread().is_alive()
 
-        # It shares the interpreter with a move, so it gives way between any two steps.
+        # This thread would slow a move, so it checks between steps whether one has come.
         for path, stops in takewhile(wanted, sliders.items()):
             others, slide = _without(changes, path), self._slides.get(path)
             if slide and (slide.others, slide.asked) == (others, stops):

@@ -51,7 +51,7 @@ def new(
 def write_schema(path: Path, overwrite: bool = False) -> Path:
     """Writes the JSON Schema to a file, or under its usual name to a folder."""
     file = path / SCHEMA_FILE if path.is_dir() else path
-    # Under its usual name it is nobody's work, and is meant to be brought up to date.
+    # A file of the usual name is one that we wrote, so it may be replaced without --overwrite.
     _refuse_to_replace(file, overwrite or file.name == SCHEMA_FILE)
     disk.write_files(file.parent, {file.name: _schema_text()})
     return file

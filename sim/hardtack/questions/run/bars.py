@@ -1,10 +1,12 @@
-"""Bar charts of a run's summary: how the runs end, and where the food came from."""
+"""Bar charts of a run: how the runs end, where the food came from, and where the hours went."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
-from hardtack.display import style, tips
+from hardtack.display import logs, style, tips
 from hardtack.questions.run.party import PartyView
 from hardtack.results.labels import verb
 from hardtack.results.phrases import amount, fixed, percent, with_interval
@@ -33,9 +35,8 @@ def food(ax: "Axes", party: PartyView) -> None:
     names = {of: metric for of, metric in party.figures("food").items() if party.mean[metric]}
     start = pd.DataFrame(dict.fromkeys(["estimate", "p5", "p95"], party.provided))
     rows = pd.concat([start, party.metrics.loc[list(names.values()), start.columns]])
-    colours = {name: style.colour(position) for position, name in enumerate(party.activities)}
     texts = [fixed(rations, 1) for rations in rows["estimate"]]
-    own = [colours.get(name, style.GREY) for name in names]
+    own = [party.colours.get(name, style.GREY) for name in names]
     _bars(ax, rows, texts, [style.GREY] * len(start) + own)
     sources = [*start.index, *map(style.words, names)]
     style.rows(ax, sources, 18)
@@ -44,6 +45,45 @@ def food(ax: "Axes", party: PartyView) -> None:
     tips.rows(ax, (said.format(name, *map(amount, row)) for name, row in figures))
     x = "rations in a run: mean, and 5th to 95th percentile"
     style.label(ax, f"{party.whose}Where the food came from", x)
+
+
+def hours(ax: "Axes", party: PartyView) -> None:
+    """The mean hours given to each activity on each day. Overtime is part of the march."""
+    days = party.dated(party.result.days)
+    title = f"{party.whose}How the day's hours were spent"
+    if days.empty:
+        return style.nothing(ax, title, logs.NO_LOGS)
+    first = int(days["day"].min())
+    day = days["day"].to_numpy() - first
+    going = np.bincount(day)
+    spent = {name: days[f"hours_{name}"].to_numpy() for name in party.colours}
+    for name in party.overtime:
+        spent[name] = np.minimum(spent.pop(name), spent["marched"])
+        spent["marched"] = spent["marched"] - spent[name]
+    means = {name: np.bincount(day, each) / going for name, each in spent.items()}
+    shown = [name for name in means if means[name].any()]
+    if not shown:
+        return style.nothing(ax, title, "The party only marches.")
+    # The last few stragglers would otherwise take up much of the chart.
+    last = int((going >= 0.05 * going[0]).sum())
+    layers = ax.stackplot(
+        np.arange(last + 1) + first - 0.5,
+        [np.append(means[name][:last], 0) for name in shown],
+        colors=[party.colours[name] for name in shown],
+        step="post",
+        lw=0,
+    )
+    ax.set_xlim(0.5, first + last - 0.5)
+    style.whole_numbers(ax.xaxis)
+    names = ["marching" if name == "marched" else style.words(name) for name in shown]
+
+    def told(day: Mapping[str, Any]) -> str:
+        hours = (amount(means[name][day["day"] - first]) for name in shown)
+        return "\n".join([f"day {day['day']}", *map("{}: {} hours".format, names, hours)])
+
+    tips.days(ax, pd.DataFrame({"day": range(first, first + last)}), told)
+    x = f"day ({logs.logged_runs(days)}; {going[last - 1]:,} left on day {first + last - 1})"
+    return style.label(ax, title, x, "mean hours a day", list(zip(layers, names, strict=True)))
 
 
 def _bars(ax: "Axes", rows: pd.DataFrame, texts: list[str], colours: list[str]) -> None:

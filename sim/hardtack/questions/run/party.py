@@ -3,6 +3,7 @@
 import pandas as pd
 
 from hardtack.day.columns import Column
+from hardtack.display import style
 from hardtack.display.logs import on_the_calendar
 from hardtack.files.review import FOOD
 from hardtack.questions.run.result import RunData
@@ -18,7 +19,7 @@ class PartyView:
         self.metrics = result.metrics(name)
         self.mean: dict[str, float] = self.metrics["estimate"].to_dict()
         self.whose = f"{name}: " * (len(result.parties) > 1)
-        """What goes before a title."""
+        """The start of a title: the party's name, if there are several."""
         self.declared = result.columns_of(name)
         self.start_day = result.start_days.get(name, 1)
 
@@ -71,10 +72,10 @@ class PartyView:
         return [do for do in self.figures("hours") if do not in self.figures("cost")]
 
     @property
-    def activities(self) -> list[str]:
-        """Everything that any party's hours go to, in the order that gives each its colour."""
+    def colours(self) -> dict[str, str]:
+        """Everything that any party's hours go to, each with its colour in every chart."""
         named = [c.of for c in self.result.about.columns if c.measures == "hours" and c.of]
-        return [*named, "marched"]
+        return {name: style.colour(n) for n, name in enumerate(named)} | {"marched": style.PALE}
 
     @property
     def provided(self) -> dict[str, float]:

@@ -80,7 +80,7 @@ class RunData(Result):
         rows = dict(zip(summary["metric"].tolist(), figures, strict=True))
         rates = [c for c in columns if c.form == "rate" and c.name not in ("arrived", FIRST)]
         rates = [c for c in rates if c.measures != "record"]
-        # Where all who give up get home, turning back says it all.
+        # If every party that gives up gets home, `turned_back` already gives this share.
         rates = [c for c in rates if c.measures != "gave up" or rows[c.name] != rows["turned_back"]]
         rates.sort(key=lambda c: (c.measures == "outcome", c.measures == "deaths"))
         found = [Trouble(verb(c), c, c.of, *rows[c.name]) for c in rates]

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from hardtack.day.columns import CAPACITY, LOAD
-from hardtack.display import bands, logs, route, style
+from hardtack.display import bands, logs, style
 from hardtack.display.page import MOST_PARTIES, Chart, Table, chosen
 from hardtack.errors import Place
 from hardtack.files.review import FOOD
 from hardtack.questions.replay import diaries
 from hardtack.questions.replay.diaries import WithDiaries
 from hardtack.questions.replay.result import chosen_run
-from hardtack.questions.run import bars
+from hardtack.questions.run import bars, route
 from hardtack.questions.run.party import PartyView
 from hardtack.questions.run.result import RunData
 from hardtack.questions.shared.trails import OnTheMap, map_charts
@@ -23,7 +23,7 @@ from hardtack.results.fates import wins
 from hardtack.results.labels import is_share
 from hardtack.results.metrics import FIRST
 from hardtack.results.phrases import amount, fixed, percent, with_interval
-from hardtack.results.troubles import Strike, counted, logged, strikes
+from hardtack.results.troubles import counted, logged, strikes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -153,19 +153,19 @@ def charts(result: RunData, party: str | None = None, run: int | None = None) ->
     pressing = [held.pop(name) for name in dict.fromkeys(t.about for t in troubles) if name in held]
     found = {p.name: result.strikes(p.name) for p in parties}
     rows = max(map(len, found.values()))
-    along = each("route", partial(_route, found=found), _ROUTE, route.height(rows))
+    along = each("route", partial(route.troubles, found=found), _ROUTE, route.height(rows))
     outcomes = each("outcomes", bars.rates, _OUTCOMES)
     tall = logs.timeline_height(result.members, found.values())
     timeline = each("timeline", partial(_timeline, run=run), logs.TIMELINE, tall)
     meals = {name: [s for s in own if s.column.of == FOOD] for name, own in found.items()}
-    hunger = each("hunger", partial(_route, found=meals), _ROUTE)
+    hunger = each("hunger", partial(route.troubles, found=meals), _ROUTE)
     others = [
         *held.values(),
         banded("fatigue", "The highest fatigue among the living."),
         banded("distance", "Progress along the route."),
         each("outcomes_by_day", partial(_outcomes_by_day, last=last), _EVERY_RUN),
         each("food", bars.food, "Rations from each source over the whole trip."),
-        each("hours", _hours, "Over the logged runs that were still going each day."),
+        each("hours", bars.hours, "Over the logged runs that were still going each day."),
         replace(hunger, on_request=True),
     ]
     first = [*[race] * bool(won), *map_charts(result, result.days, found, run)]
@@ -193,16 +193,6 @@ def _stock(ax: "Axes", parties: list[PartyView], stock: str) -> None:
 
 def _outcomes_by_day(ax: "Axes", party: PartyView, last: int) -> None:
     bands.outcomes_by_day(ax, party.dated(party.result.by_day), party.whose, last)
-
-
-def _hours(ax: "Axes", party: PartyView) -> None:
-    logs.hours(ax, party.dated(party.result.days), party.activities, party.overtime, party.whose)
-
-
-def _route(ax: "Axes", party: PartyView, found: dict[str, list[Strike]]) -> None:
-    result = party.result
-    days, legs = party.rows(result.days), party.rows(result.legs)
-    route.troubles(ax, found[party.name], days, legs, result.about.unit, party.whose)
 
 
 def _timeline(ax: "Axes", party: PartyView, run: int | None) -> None:

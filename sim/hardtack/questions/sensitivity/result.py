@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 
 from hardtack.results.about import DOUBTFUL
-from hardtack.results.changes import change_with_interval
 from hardtack.results.endings import caution, endless
-from hardtack.results.phrases import listing, with_interval
+from hardtack.results.phrases import change_with_interval, listing, with_interval
 from hardtack.results.result import Result
 
 COLUMNS = (

@@ -10,9 +10,8 @@ from hardtack.display import style, tips
 from hardtack.display.page import Chart, Table, chosen
 from hardtack.questions.replay.diaries import WithDiaries
 from hardtack.questions.sensitivity.result import MARKS, SensitivityData, steps
-from hardtack.results.changes import figures
 from hardtack.results.labels import is_share
-from hardtack.results.phrases import figure
+from hardtack.results.phrases import figure, figures
 from hardtack.results.settings import setting_labels
 
 if TYPE_CHECKING:

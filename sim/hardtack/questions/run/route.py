@@ -1,6 +1,6 @@
 """The chart of where along the route each trouble strikes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hardtack.display import logs, style, tips
+from hardtack.questions.run.party import PartyView
 from hardtack.results.phrases import amount, percent
 from hardtack.results.troubles import Strike, camps
 
@@ -23,34 +24,29 @@ def height(count: int) -> float:
     return 0.3 + 0.5 * max(count, 2)
 
 
-def troubles(
-    ax: "Axes",
-    found: Sequence[Strike],
-    days: pd.DataFrame,
-    legs: pd.DataFrame,
-    unit: str,
-    whose: str,
-) -> None:
+def troubles(ax: "Axes", party: PartyView, found: Mapping[str, Sequence[Strike]]) -> None:
     """A row for each trouble, with the share of the nights on each stretch that it strikes."""
-    title = f"{whose}Where on the route trouble strikes"
+    result, own = party.result, found[party.name]
+    days, unit = party.rows(result.days), result.about.unit
+    title = f"{party.whose}Where on the route trouble strikes"
     if days.empty:
         return style.nothing(ax, title, logs.NO_LOGS)
-    if not found:
+    if not own:
         return style.nothing(ax, title, f"None in {logs.logged_runs(days)}.")
-    along, legs = camps(days, legs)
+    along, legs = camps(days, party.rows(result.legs))
     edges = _stretches(legs, max(days["marched"].quantile(0.9), legs["end"].max() / 40))
     stretch = np.searchsorted(edges[1:-1], along - 1e-9)
     nights = np.bincount(stretch, minlength=len(edges) - 1)
-    struck = [np.bincount(stretch[each.nights], minlength=len(nights)) for each in found]
-    for row, (each, counts) in enumerate(zip(found, struck, strict=True)):
+    struck = [np.bincount(stretch[each.nights], minlength=len(nights)) for each in own]
+    for row, (each, counts) in enumerate(zip(own, struck, strict=True)):
         shares, floor = counts / np.maximum(nights, 1), row + 1
         colour = style.RED if each.grave else style.ORANGE
         tops = floor - _TALLEST * shares / shares.max()
         ax.stairs(tops, edges, baseline=floor, fill=True, color=colour, lw=0)
         said = f"{style.shortened(each.name, 34)}: up to {percent(shares.max())} of nights"
         ax.text(0.008 * edges[-1], floor - _TALLEST - 0.06, said, size=style.FONT, color=style.INK)
-    ax.hlines(np.arange(1, len(found)), 0, edges[-1], color=style.GREY, lw=0.5)
-    ax.set(xlim=(0, edges[-1]), ylim=(len(found), -0.45), yticks=[])
+    ax.hlines(np.arange(1, len(own)), 0, edges[-1], color=style.GREY, lw=0.5)
+    ax.set(xlim=(0, edges[-1]), ylim=(len(own), -0.45), yticks=[])
     _name_legs(ax, legs)
     legend: list[tuple[Any, str]] = []
     if (furthest := edges[stretch.max() + 1]) < edges[-1]:
@@ -62,7 +58,7 @@ def troubles(
         lines = [
             f"{leg}, {amount(edges[at])} to {amount(edges[at + 1])} {unit}: {nights[at]:,} nights"
         ]
-        for each, counts in zip(found, struck, strict=True):
+        for each, counts in zip(own, struck, strict=True):
             lines += [f"{each.name}: {percent(counts[at] / max(nights[at], 1))}"] * bool(nights[at])
         return "\n".join(lines)
 
