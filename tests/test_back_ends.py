@@ -64,22 +64,22 @@ def binned(figures, bins):
 
 def assert_same(simulation, kernel, jobs, seed, runs):
     spreads = simulation.take_spreads([])
-    with simulation.play(jobs, seed, kernel, spreads) as played:
-        for (party, column), found in zip(played.columns, played.values.tolist(), strict=True):
-            expected = [each.outputs.get((party, column.name), 0.0) for each in runs]
-            assert list(map(float.hex, found)) == list(map(float.hex, expected)), column.name
-        assert played.relied_on == set().union(*(each.read for each in runs))
-        bands = defaultdict(list)
-        for each in runs:
-            for key, figure in each.bands.items():
-                bands[key].append(figure)
-        assert spreads.counts[:, :, :-WAYS].sum() == sum(map(len, bands.values()))
-        for key, figures in bands.items():
-            counts = spreads.counts[key][:-WAYS]
-            filled = {at: counts[at] for at in counts.nonzero()[0]}
-            assert (spreads.scales[key], filled) == binned(figures, spreads.bins), key
-            assert played.band_sums[key] == pytest.approx(math.fsum(figures), rel=1e-12, abs=1e-12)
-        return played.moments.tobytes(), played.band_sums.tobytes()
+    played = simulation.play(jobs, seed, kernel, spreads)
+    for (party, column), found in zip(played.columns, played.values.tolist(), strict=True):
+        expected = [each.outputs.get((party, column.name), 0.0) for each in runs]
+        assert list(map(float.hex, found)) == list(map(float.hex, expected)), column.name
+    assert played.relied_on == set().union(*(each.read for each in runs))
+    bands = defaultdict(list)
+    for each in runs:
+        for key, figure in each.bands.items():
+            bands[key].append(figure)
+    assert spreads.counts[:, :, :-WAYS].sum() == sum(map(len, bands.values()))
+    for key, figures in bands.items():
+        counts = spreads.counts[key][:-WAYS]
+        filled = {at: counts[at] for at in counts.nonzero()[0]}
+        assert (spreads.scales[key], filled) == binned(figures, spreads.bins), key
+        assert played.band_sums[key] == pytest.approx(math.fsum(figures), rel=1e-12, abs=1e-12)
+    return played.moments.tobytes(), played.band_sums.tobytes()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -163,11 +163,11 @@ def test_results_are_the_same_without_llvmlite(tmp_path):
 def test_sums_taken_a_stretch_at_a_time_are_the_interpreters(lanes):
     simulation = Simulation(Program([hardtack.load(LONG_ROAD)]), lanes=lanes)
     jobs = [Job(0, 0, 1_301), Job(0, 7, 519), Job(0, 600, 601)]
-    with simulation.play(jobs, 3) as played:
-        expected = played.firsts.tobytes(), played.moments.tobytes()
+    played = simulation.play(jobs, 3)
+    expected = played.firsts.tobytes(), played.moments.tobytes()
     for keep in (True, False):
-        with simulation.play(jobs, 3, simulation.choose(1), keep=keep) as played:
-            assert (played.firsts.tobytes(), played.moments.tobytes()) == expected
+        played = simulation.play(jobs, 3, simulation.choose(1), keep=keep)
+        assert (played.firsts.tobytes(), played.moments.tobytes()) == expected
 
 
 @pytest.mark.skipif(not processor(), reason="needs llvmlite")
@@ -175,10 +175,10 @@ def test_dice_that_the_memo_has_no_room_for_are_the_same(monkeypatch):
     monkeypatch.setattr(memo, "_FIRST_BITS", 3)
     monkeypatch.setattr(memo, "_MOST_BITS", 5)
     simulation, seed = Simulation(Program([hardtack.load(LONG_ROAD)]), lanes=32), 8_675_309
-    with simulation.play([Job(0, 0, 100)], seed) as played:
-        expected = played.values.tobytes()
-    with simulation.play([Job(0, 0, 100)], seed, simulation.choose(1)) as played:
-        assert played.values.tobytes() == expected
+    played = simulation.play([Job(0, 0, 100)], seed)
+    expected = played.values.tobytes()
+    played = simulation.play([Job(0, 0, 100)], seed, simulation.choose(1))
+    assert played.values.tobytes() == expected
 
 
 @pytest.mark.skipif(not processor(), reason="needs llvmlite")
@@ -187,8 +187,8 @@ def test_native_code_lets_go_of_its_tallies_without_the_collector():
     spreads = simulation.take_spreads([])
     held = weakref.ref(spreads)
     with collector_paused():
-        with simulation.play([Job(0, 0, 100)], 0, simulation.choose(1), spreads):
-            del spreads
+        simulation.play([Job(0, 0, 100)], 0, simulation.choose(1), spreads)
+        del spreads
         assert held() is None
 
 

@@ -245,5 +245,5 @@ def test_native_code_plays_all_of_it_as_the_interpreter_does():
     simulation = Simulation(program, lanes=16)
     if not (kernel := simulation.choose(80)):
         pytest.skip("there is no native code here")
-    with simulation.play(jobs, 1) as slow, simulation.play(jobs, 1, kernel) as fast:
-        np.testing.assert_array_equal(slow.values, fast.values)
+    slow, fast = simulation.play(jobs, 1), simulation.play(jobs, 1, kernel)
+    np.testing.assert_array_equal(slow.values, fast.values)

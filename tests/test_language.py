@@ -348,12 +348,12 @@ def test_whoever_a_members_own_script_harms_dies_at_once():
 
 def test_native_code_plays_every_new_part_as_the_interpreter_does(all_scripts):
     simulation, jobs = Simulation(Program([all_scripts]), lanes=16), [Job(0, 0, 64)]
-    with simulation.play(jobs, 1, None) as played:
-        interpreted = played.values.copy()
+    played = simulation.play(jobs, 1, None)
+    interpreted = played.values
     kernel = simulation.choose(64)
     assert kernel
-    with simulation.play(jobs, 1, kernel) as played:
-        np.testing.assert_array_equal(played.values, interpreted)
+    played = simulation.play(jobs, 1, kernel)
+    np.testing.assert_array_equal(played.values, interpreted)
 
 
 def attempting(script, **top):

@@ -1,12 +1,13 @@
 """Playing some runs of a program, on whichever back end will be done first."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from threading import RLock
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy import ndarray
@@ -36,6 +37,7 @@ MOST_RUNS, _MOST_BYTES, _MOST_DAYS = 1 << 15, 100_000_000, 1 << 25
 """A cohort's limits."""
 _SHARED_BYTES = 200_000_000
 
+_KERNELS = WeakKeyDictionary[Plan, Kernel]()
 _INTERPRETED: Counter[int] = Counter()
 """The work that has been interpreted, by the hash of the kernel that could have done it."""
 
@@ -59,6 +61,15 @@ class Played:
     relied_on: set[str]
     band_sums: ndarray | None = None
     happenings: list[Happening] = field(default_factory=list)
+    logbook: Logbook | None = None
+    spreads: Spreads | None = None
+    """Its daily tallies, if it was played in another process."""
+
+    @cached_property
+    def runs(self) -> list[ndarray]:
+        """`values`, with each column in its own type."""
+        rows = zip(self.columns, self.values, strict=True) if self.values.size else ()
+        return [values.astype(column.dtype, copy=False) for (_, column), values in rows]
 
 
 class Itinerary:
@@ -93,7 +104,6 @@ class Simulation:
         self.program, self.bands, self._passes, self._lanes = program, bands, passes, lanes
         self._interpreters: dict[bool, tuple[Plan, Interpreter]] = {}
         self._choices: dict[int, Kernel | None] = {}
-        self._spare: list[ndarray] = []
         self._lock = RLock()
 
     @cached_property
@@ -140,10 +150,11 @@ class Simulation:
         program, cpu = self.program, processor()
         if not cpu:
             return None
-        blocks = program.plan(self.bands, passes=self._passes).blocks
-        return Kernel(
-            blocks, program.batch.slot, program.world.travelling, cpu, self._lanes or cpu.lanes
-        )
+        plan, lanes = program.plan(self.bands, passes=self._passes), self._lanes or cpu.lanes
+        if plan not in _KERNELS or _KERNELS[plan].layout.lanes != lanes:
+            slots = program.batch.slot, program.world.travelling
+            _KERNELS[plan] = Kernel(plan.blocks, *slots, cpu, lanes)
+        return _KERNELS[plan]
 
     @cached_property
     def _itinerary(self) -> ndarray:
@@ -185,7 +196,6 @@ class Simulation:
                 else Spreads(len(TALLIED) * len(self.program.parties), self.days)
             )
 
-    @contextmanager
     def play(
         self,
         jobs: Sequence[Job],
@@ -195,35 +205,34 @@ class Simulation:
         logbook: Logbook | None = None,
         progress: Callable[[float], None] = lambda runs: None,
         keep: bool = True,
-    ) -> Iterator[Played]:
-        """Gives what came of some jobs. It has values only if asked to `keep` them, and for only
-        as long as the `with` block."""
+    ) -> Played:
+        """What comes of some jobs. It has each run's values only if asked to `keep` them."""
         bands = (spreads, np.zeros((*spreads.scales.shape, WAYS))) if spreads else None
-        size = sum(job.size for job in jobs)
         if not kernel or (logbook and logbook.runs >= max(job.stop for job in jobs)):
-            yield self._interpret(jobs, seed, bands, logbook, progress)
-            return
-        # Rows a power of two apart would all fall in the same lines of the processor's cache.
-        shape = len(kernel.layout.outputs), self.cohort_size + 5 * WAYS + 8
-        with self._lock:
-            itinerary, out = self._itinerary, self._spare.pop() if self._spare else np.empty(shape)
-        found = kernel.play(jobs, itinerary, seed, out, bands, keep)
+            played = self._interpret(jobs, seed, bands, logbook, progress)
+            return played if keep else replace(played, values=played.values[:, :0].copy())
+        found = kernel.play(jobs, self._itinerary, seed, bands, keep)
         if not found:  # native code knows only that some run failed
             self._interpret(jobs, seed, bands, None, progress)
             raise AssertionError("native code failed where the interpreter did not")
-        if logbook and (
-            logged := [j._replace(stop=logbook.runs) for j in jobs if j.start < logbook.runs]
-        ):
+        if logbook:
+            self._log(jobs, seed, logbook, progress)
+        return self._played(*found, bands)
 
-            def while_wanted(_: float) -> None:
-                progress(0)
-                if logbook.runs <= logged[0].start:
-                    raise _NoRoomError
+    def _log(
+        self, jobs: Sequence[Job], seed: int, logbook: Logbook, progress: Callable[[float], None]
+    ) -> None:
+        """Plays the logged runs again, as native code keeps no logs."""
+        logged = [job._replace(stop=logbook.runs) for job in jobs if job.start < logbook.runs]
 
-            with suppress(_NoRoomError):
+        def while_wanted(runs: float) -> None:
+            progress(0)
+            if logbook.runs <= logged[0].start:
+                raise _NoRoomError
+
+        with suppress(_NoRoomError):
+            if logged:
                 self._interpret(logged, seed, None, logbook, while_wanted)
-        yield self._played(out[:, : size * keep], *found, bands)
-        self._spare.append(out)
 
     def exact(self, jobs: Sequence[Job], moments: ndarray) -> ndarray:
         """For each job, whether no roll or Python takes part, so that all its runs are alike."""

@@ -5,18 +5,15 @@ import threading
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from numpy import ndarray
-
 from hardtack.backends.tallies import Spreads
-from hardtack.day.columns import Column
 from hardtack.day.program import Program, program_of
 from hardtack.engine.cohort import Job
 from hardtack.engine.logs import Logbook
 from hardtack.engine.progress import Meter
-from hardtack.engine.simulation import Simulation
+from hardtack.engine.simulation import Played, Simulation
 from hardtack.engine.workers import stop_if_unwanted
 from hardtack.files.scenario import Scenario
 
@@ -85,41 +82,15 @@ class Task:
             self.meter.under_way(runs)
 
 
-@dataclass
-class Done:
-    """What came of a task."""
-
-    columns: list[tuple[str, Column]]
-    """Each with its party."""
-    firsts: ndarray
-    """For each job, each column's value in its first run."""
-    moments: ndarray
-    """For each job, as `tallies.moments`."""
-    relied_on: set[str]
-    runs: list[ndarray] = field(default_factory=list)
-    """If they were asked for, each column's value in every run."""
-    logbook: Logbook | None = None
-    band_sums: ndarray | None = None
-    spreads: Spreads | None = None
-    """Its daily tallies, if it was carried out in another process."""
-
-
-def carry_out(task: Task) -> Done:
+def carry_out(task: Task) -> Played:
     batch, simulation = task.batch, task.batch.simulation
     logbook = Logbook(*task.logs) if task.logs and task.jobs[0].start < task.logs[0] else None
     spreads = simulation.take_spreads(batch.spare_spreads) if batch.bands else None
     with nullcontext() if task.thread_safe else _USERS_CODE:
         kernel = simulation.choose(task.of_runs)
-        with simulation.play(
+        played = simulation.play(
             task.jobs, task.seed, kernel, spreads, logbook, task.under_way, task.keep_runs
-        ) as played:
-            done = Done(played.columns, played.firsts, played.moments, played.relied_on)
-            if task.keep_runs:
-                rows = zip(played.columns, played.values, strict=True)
-                done.runs = [values.astype(column.dtype) for (_, column), values in rows]
-    done.logbook, done.band_sums = logbook, played.band_sums
-    if spreads and batch.is_copy:
-        done.spreads = spreads
-    elif spreads:
+        )
+    if spreads and not batch.is_copy:
         batch.spare_spreads.append(spreads)
-    return done
+    return replace(played, logbook=logbook, spreads=spreads if batch.is_copy else None)

@@ -124,15 +124,17 @@ class Kernel:
         jobs: Sequence[tuple[int, int, int]],
         itinerary: ndarray,
         seed: int,
-        out: ndarray,
         bands: tuple[Spreads, ndarray] | None = None,
         keep: bool = True,
-    ) -> tuple[ndarray, ndarray, set[str]] | None:
-        """Plays each job's cell from one run up to another, into a row of `out` for each output.
+    ) -> tuple[ndarray, ndarray, ndarray, set[str]] | None:
+        """Plays each job's cell from one run up to another. Returns None if a run failed.
 
-        `out` needs WAYS spare columns, and without `keep` is only scratch. Returns each job's first
-        run and `tallies.moments`, and the settings that runs read; or None if one failed.
+        Otherwise returns a row of runs for each output, empty without `keep`; each job's first run
+        and `tallies.moments`; and the settings that runs read.
         """
+        size = sum(stop - start for _, start, stop in jobs) * keep
+        # Rows a power of two apart would all fall in the same lines of the processor's cache.
+        out = np.empty((len(self.layout.outputs), max(size & -WAYS, driver.STRETCH) + 5 * WAYS + 8))
         if _memo(seed).is_full and _memo(seed).user is not self.text:
             _memo.cache_clear()
         code, memo, layout = self._code or self.compiled(), _memo(seed), self.layout
@@ -195,4 +197,4 @@ class Kernel:
         if header[Header.FAULT]:
             return None
         read = {path for paths, flag in layout.flags.items() if flags[flag] for path in paths}
-        return firsts, moments, read
+        return out[:, :size], firsts, moments, read

@@ -52,12 +52,12 @@ def replay(
         )
     number = counted("run", run, 0, limits.RUNS - 1)
     program, logbook = Program([trip], "everything"), Logbook(number + 1, inf)
-    with Simulation(program).play([Job(0, number, number + 1)], seed, logbook=logbook) as played:
-        table = tables.RunTable(parties := list(program.columns))
-        table.make_room(1)
-        for (party, column), values in zip(played.columns, played.values, strict=True):
-            if values.any() or not column.optional:
-                table.fill(parties.index(party), 0, {column.name: values.astype(column.dtype)})
+    played = Simulation(program).play([Job(0, number, number + 1)], seed, logbook=logbook)
+    table = tables.RunTable(parties := list(program.columns))
+    table.make_room(1)
+    for (party, column), values in zip(played.columns, played.runs, strict=True):
+        if values.any() or not column.optional:
+            table.fill(parties.index(party), 0, {column.name: values})
     command = command_line("replay", run=number, seed=seed)
     told = telling(program, logbook, played.happenings)
     return ReplayResult(

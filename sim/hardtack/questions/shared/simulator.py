@@ -14,7 +14,8 @@ from hardtack.day.columns import Column
 from hardtack.day.program import Program, structure
 from hardtack.engine.cohort import Job
 from hardtack.engine.progress import Meter, progress_bar
-from hardtack.engine.tasks import Batch, Done, Task, carry_out
+from hardtack.engine.simulation import Played
+from hardtack.engine.tasks import Batch, Task, carry_out
 from hardtack.engine.workers import in_order
 from hardtack.errors import Place, brief
 from hardtack.files.scenario import Scenario
@@ -46,7 +47,7 @@ class Piece:
     tallies: Tallies
     runs: dict[str, Columns]
     """Empty unless the runs were asked for."""
-    done: Done
+    done: Played
     """The task that it was part of."""
 
     @cached_property
@@ -217,7 +218,7 @@ class Simulator:
                     self.relied_on |= done.relied_on
                     yield list(self._pieces(task, done))
 
-    def _pieces(self, task: Task, done: Done) -> Iterator[Piece]:
+    def _pieces(self, task: Task, done: Played) -> Iterator[Piece]:
         jobs = [job._replace(cell=self.batches[task.batch][job.cell]) for job in task.jobs]
         columns: dict[str, list[Column]] = defaultdict(list)
         for party, column in done.columns:
