@@ -461,12 +461,12 @@ def test_native_code_plays_a_map_as_the_interpreter_does():
         Simulation(Program([hardtack.load(random_map(7))]), lanes=16),
         [Job(0, 0, 48)],
     )
-    with simulation.play(jobs, 1, None) as played:
-        interpreted = played.values.copy()
+    played = simulation.play(jobs, 1, None)
+    interpreted = played.values
     kernel = simulation.choose(48)
     assert kernel
-    with simulation.play(jobs, 1, kernel) as played:
-        np.testing.assert_array_equal(played.values, interpreted)
+    played = simulation.play(jobs, 1, kernel)
+    np.testing.assert_array_equal(played.values, interpreted)
 
 
 @pytest.mark.parametrize("seed", range(3))

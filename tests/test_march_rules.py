@@ -80,4 +80,4 @@ def test_a_capacity_of_the_rules_own_slows_the_march_too():
 def test_exact_odds_keep_to_the_cap():
     scenario = trip(day={"hours": 12, "march_hours": 8}, orders=[{"do": "forage", "hours": 6}])
     morning = Morning.of_cells(Program([hardtack.load(scenario)], "tests"))
-    assert morning.outcome(morning.party.orders[0], None).distance[0] == pytest.approx(18)
+    assert morning.day(morning.party.orders[:1])[1][0] == pytest.approx(18)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy import ndarray
@@ -45,6 +46,10 @@ class _Splitter(Interpreter):
     def __init__(self) -> None:
         super().__init__()
         self.addressed_by: dict[Site, frozenset[Slot]] = {}
+        self.step = cache(lambda statement: self.action((statement,)))
+        self.rolls_in_a_loop = cache(
+            lambda statement: any(isinstance(s, Loop) and s.rolls for s in walk([statement]))
+        )
 
     def _span(self, drawn: Luck) -> Callable[[Frame], tuple[tuple[Edge, Edge], Values, Values]]:
         counters = [self.reader(arg) for arg in drawn.args]
@@ -113,8 +118,16 @@ def column(frame: Frame, key: Hashable, default: float = 0) -> ndarray:
 class Enumeration:
     """Each row is one way that things can have gone in its lane, and has a chance."""
 
-    def __init__(self, lanes: int, given: dict[Slot, ndarray], place: Place) -> None:
-        self.lanes, self.place, self._splitter = lanes, place, _Splitter()
+    def __init__(
+        self,
+        lanes: int,
+        given: dict[Slot, ndarray],
+        place: Place,
+        like: "Enumeration | None" = None,
+    ) -> None:
+        """One that is `like` another shares the statements that it has made ready to play."""
+        self.lanes, self.place = lanes, place
+        self._splitter: _Splitter = like._splitter if like else _Splitter()
         self.told: list[tuple[Sink, list[ndarray]]] = []
         """What blocks have told: each row's lane, and then the values."""
         self.frame = Frame(Setting(0, self._hear, self._splitter.readers), lanes)
@@ -123,7 +136,7 @@ class Enumeration:
         self._averaged: Collection[Slot] = ()
 
     def copy(self, place: Place) -> "Enumeration":
-        twin = Enumeration(self.lanes, {}, place)
+        twin = Enumeration(self.lanes, {}, place, self)
         twin.frame.setting.relied_on = self.frame.setting.relied_on
         twin.frame.size, twin.frame.values = self.frame.size, dict(self.frame.values)
         return twin
@@ -150,10 +163,8 @@ class Enumeration:
 
     def _block(self, block: Block, frame: Frame) -> Frame:
         for statement in block:
-            rolls_in_a_loop = any(isinstance(s, Loop) and s.rolls for s in walk([statement]))
-            frame = (
-                self._apart(statement, frame) if rolls_in_a_loop else self._step(statement, frame)
-            )
+            whole = not self._splitter.rolls_in_a_loop(statement)
+            frame = (self._step if whole else self._apart)(statement, frame)
         return frame
 
     def _apart(self, statement: Statement, frame: Frame) -> Frame:
@@ -190,7 +201,7 @@ class Enumeration:
             yield shared, frame.keep((values == shared).nonzero()[0], locals_too=True)
 
     def _step(self, statement: Statement, frame: Frame) -> Frame:
-        action = self._splitter.action((statement,))
+        action = self._splitter.step(statement)
         while True:
             trial, told = Frame(frame.setting, frame.size), len(self.told)
             trial.values = {**frame.values, "row": np.arange(frame.size)}

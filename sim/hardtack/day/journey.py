@@ -52,13 +52,6 @@ def route_for(book: PartyRulebook, calendar: Calendar) -> Route:
     Exact odds set the party down on one leg after another, so they have no use for its plan.
     """
     party, trip = book.party, book.scenario.trip
-    for key in party.model_fields_set & {"from", "journey", "way_cost", "turn_back"}:
-        for section in [
-            s for s in ("stocks", "settings", "markers") if key in getattr(book.rules, s)
-        ]:
-            raise book.pack.place(section, key).error(
-                f"has the name of party.{key}, which is part of a party's plan. Rename it."
-            )
     steered = (
         party.has_plan or trip.places or found_so_far(book, USED)[1:] or not trip.route_of(party)
     )

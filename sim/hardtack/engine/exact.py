@@ -41,8 +41,6 @@ class Outcome:
     food: ndarray
     nothing: ndarray
     hours: ndarray
-    distance: ndarray
-    """How far the party can still march that day."""
     trials: list[Trial]
     by_face: dict[Site, ndarray]
     """For an order of one attempt, the food in each lane for each face of a roll, or NaN."""
@@ -195,8 +193,8 @@ class Morning:
         if (key := (order, roller, attempts, *excused)) not in self._orders:
             supposing = Supposing(roller, excused, attempts, marches=False)
             block = party.code.built(lambda: order.carry_out(supposing))
-            (self._orders[key],) = _tuned([block], {gained, spent, *reads_of(self._reach)})
-        ways = self.woken(self._orders[key], self._reach, kept=[gained, spent])
+            (self._orders[key],) = _tuned([block], {gained, spent})
+        ways = self.woken(self._orders[key], kept=[gained, spent])
         ways.place = party.book.pack.place("activities", order.do)
         chosen = Store((index(member or 0),), slot=self._roller)
         self._play(ways, (chosen, *self._orders[key]), [gained])
@@ -205,16 +203,10 @@ class Morning:
             for sink, told in ways.told
             if isinstance(sink, Entry)
         ]
-        food, distance = ways.value(gained), self._mean(ways, self._reach)
+        food = ways.value(gained)
         by_face = dict(_by_face(ways, food)) if attempts == 1 else {}
-        return Outcome(
-            ways.mean(food),
-            ways.mean(food <= EPS),
-            ways.mean(ways.value(spent)),
-            distance,
-            trials,
-            by_face,
-        )
+        means = (ways.mean(each) for each in (food, food <= EPS, ways.value(spent)))
+        return Outcome(*means, trials, by_face)
 
 
 def _tuned(blocks: Sequence[Block], kept: Collection[Slot] | None = None) -> list[Block]:

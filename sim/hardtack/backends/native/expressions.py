@@ -72,7 +72,8 @@ class Writer:
         self.layout, self.lanes, self.cell = layout, layout.lanes, cell
         self.permutes, self.declared = permutes, declared
         self.lines: list[str] = []
-        self.label = "entry"
+        self.label, self.started = "entry", 0
+        """The latest label, and its line."""
         self.known: dict[Hashable, tuple[Value, frozenset[Slot]]] = {}
         """Values already worked out on the way here, with the slots that they depend on."""
         self.active = literal(1, "i1")
@@ -98,7 +99,7 @@ class Writer:
         return Value(name, type_, wide)
 
     def start(self, label: str) -> None:
-        self.label = label
+        self.label, self.started = label, len(self.lines)
         self.lines.append(f"{label}:")
 
     def labels(self, number: int) -> list[str]:

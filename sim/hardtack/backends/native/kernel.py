@@ -166,7 +166,7 @@ class Kernel:
         use_latest()
         callback = _ASK(ask)
         # ctypes.cast would tie the callback in a cycle, and so keep this call's arrays alive.
-        header[Header.ASK] = _P.from_buffer(callback).value or 0  # type: ignore[arg-type]
+        header[Header.ASK] = _P.from_buffer(callback).value or 0
         header[Header.OUT_STRIDE] = out.strides[0]
         arrays = {Header.SITES: sites, Header.FLAGS: flags, Header.SHARED_POOL: self._shared}
         if bands:

@@ -28,6 +28,8 @@ from hardtack.ir.values import RUN_KEY, TRUE, Const, Expr, Load, Luck, Slot, loa
 
 _CHEAP = 8
 """A branch with no more operations than this runs whether or not any lane takes it."""
+_LONGEST = 400
+"""The most lines between branches. LLVM's time and memory grow faster than their number."""
 
 
 class Module:
@@ -68,10 +70,17 @@ class Body(Writer):
     def block(self, block: Block, mask: Value) -> None:
         known = set(self.known)
         for statement in block:
+            if len(self.lines) > self.started + _LONGEST:
+                self._break_up(mask)
             self.active = mask
             self._statement(statement, mask)
         # A roll may have been skipped for lanes outside this block.
         self.known = {k: v for k, v in self.known.items() if k in known or RUN_KEY not in v[1]}
+
+    def _break_up(self, mask: Value) -> None:
+        """A branch that does nothing, but that LLVM cannot take out."""
+        idle, fault = self.binary("xor", self.any(mask), 1), self.at("%state", Header.FAULT * 8)
+        self._maybe(idle, frozenset(), lambda: self._raise_flag(fault, mask), UNLIKELY)
 
     def _statement(self, statement: Statement, mask: Value) -> None:
         match statement:
@@ -96,8 +105,8 @@ class Body(Writer):
                 self.lines.append(f"call void @{function}(ptr %state, ptr %pool, {lanes})")
                 self.forget(statement.writes)
             case Tell(args=(when, *told)):
-                lanes = mask if when is TRUE else self.binary("and", mask, self.value(when))
-                self._tell(statement, told, lanes)
+                where = mask if when is TRUE else self.binary("and", mask, self.value(when))
+                self._tell(statement, told, where)
             case _:
                 raise NotImplementedError(statement)
 
