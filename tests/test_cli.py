@@ -163,17 +163,20 @@ def test_help_and_check_import_neither_pandas_nor_matplotlib():
     assert done.stdout.splitlines()[-1] == "set()"
 
 
+class Terminal(io.StringIO):
+    def __init__(self):
+        super().__init__()
+        self.seen = threading.Event()
+
+    def isatty(self):
+        return True
+
+    def write(self, text):
+        self.seen.set()
+        return super().write(text)
+
+
 def test_a_terminal_shows_that_work_goes_on_and_is_left_clean(monkeypatch):
-    class Terminal(io.StringIO):
-        seen = threading.Event()
-
-        def isatty(self):
-            return True
-
-        def write(self, text):
-            self.seen.set()
-            return super().write(text)
-
     monkeypatch.setattr(sys, "stderr", screen := Terminal())
     monkeypatch.setattr(progress, "_PATIENCE", 0.2)
     progress.waiting.start()
@@ -183,3 +186,12 @@ def test_a_terminal_shows_that_work_goes_on_and_is_left_clean(monkeypatch):
     progress.waiting.stop()
     first, *_, last = filter(None, screen.getvalue().split("\r"))
     assert first.startswith("Working: ") and last.isspace()
+
+
+def test_a_bar_shows_though_its_work_has_yet_to_move_it(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", screen := Terminal())
+    monkeypatch.setattr(progress, "waiting", progress._Wait())
+    monkeypatch.setattr(progress, "_PATIENCE", 0.3)
+    with progress.progress_bar(10, "Compiling", True):
+        assert screen.seen.wait(30)
+    assert "Compiling" in screen.getvalue()

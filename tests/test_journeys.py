@@ -687,3 +687,11 @@ def test_new_copies_an_examples_map_and_the_schema_takes_a_journey(tmp_path, mon
     copy = new.new(own / "mine", example="crawl")
     assert ending(hardtack.run(copy, runs=1).runs.iloc[0]) == ("arrived", 3, 12)
     jsonschema.validate(tables, json.loads((own / new.SCHEMA_FILE).read_text()))
+
+
+def test_too_many_goals_for_a_map_are_refused_at_once(monkeypatch):
+    # Each of the two parties has four stops and a home, on 49 hexes.
+    monkeypatch.setattr("hardtack.limits.GOAL_HEXES", 10 * 49)
+    hardtack.load(random_map(0))
+    monkeypatch.setattr("hardtack.limits.GOAL_HEXES", 10 * 49 - 1)
+    assert "there are 10 goals, and the limit is 9" in refusal(random_map(0))

@@ -3,12 +3,15 @@
 import gc
 import weakref
 
+import numpy as np
 import pytest
 
 import hardtack
 from hardtack.engine import simulation, tasks
 from hardtack.questions.shared import simulator
 from hardtack.questions.sweep import ask
+from hardtack.results.estimate import Estimate
+from hardtack.results.pooling import WideTable
 from helpers import LONG_ROAD
 
 QUIET = {"workers": 1, "progress": False}
@@ -81,3 +84,18 @@ def test_a_record_called_first_is_no_share_in_a_race(trip):
     with pytest.raises(hardtack.ScenarioError, match="is a share"):
         hardtack.load(trip, race)
     hardtack.load(trip, {**race, "record.first": "2"})
+
+
+def test_a_metric_that_only_some_parts_have_is_nothing_in_the_others(trip, monkeypatch):
+    orders = [[{"do": "rest", "hours": 1}], [{"do": "hunt"}], [{"do": "rest", "hours": 2}]]
+    monkeypatch.setattr(ask, "_AT_ONCE", 1)
+    table = hardtack.sweep(trip, {"party.orders": orders}, 20, **QUIET).table
+    assert table["hours_hunt"].tolist() == [0, 3, 0]
+    assert table["hours_rest"].tolist() == [3, 0, 6]
+
+
+def test_a_table_grows_past_the_rows_that_it_expected():
+    table = WideTable(1)
+    for days in (1.0, 2.0, 3.0):
+        table.add([({"n": days}, "Party", {"days": Estimate.of(np.array([days] * 2))})])
+    assert table.frame()[["n", "days"]].to_numpy().tolist() == [[1, 1], [2, 2], [3, 3]]

@@ -219,7 +219,7 @@ BAD_FILES = [
     ("a.wxx", CLEAN, "not a Worldographer map"),
     ("a.wxx", wxx()[:-30], "damaged"),
     ("a.wxx", wxx(wide=3), "damaged"),
-    ("a.wxx", wxx(wide=10**6), "more than 250,000 hexes"),
+    ("a.wxx", wxx(wide=10**6), "more than 100,000 hexes"),
     ("a.wxx", wxx("SQUARE"), "not a map of hexes"),
     (
         "a.wxx",

@@ -271,3 +271,22 @@ def test_an_activity_cannot_take_the_day_logs_hours_marched(bare):
     marched = {"default_hours": 1, "attempt": "rations += 1"}
     scenario = bare(orders=[{"do": "marched"}], activities={"marched": marched})
     assert "Rename it" in refusal(scenario)
+
+
+def test_too_many_members_in_all_are_refused_at_once(monkeypatch):
+    monkeypatch.setattr("hardtack.limits.ALL_MEMBERS", 5)
+    scenario = trip(members=[{"name": "Porter", "count": 3}])
+    scenario["party"] = [scenario["party"] | {"name": name} for name in "AB"]
+    assert "has 6 members in all, and `run` follows 5" in refusal(scenario, runs=1)
+
+
+def test_a_default_run_cuts_a_table_that_would_save_large(here, monkeypatch):
+    monkeypatch.setattr("hardtack.questions.run.room._ALL_BYTES", 400_000)
+    scenario = trip(max_days=3) | {"record": {f"r{n}": "1d1000 / 1d997" for n in range(4)}}
+    cut, whole = (hardtack.run(scenario, runs, progress=False) for runs in (None, 10_000))
+    kept = len(cut.runs)
+    assert 1_000 < kept < len(whole.runs) and cut.runs.equals(whole.runs.iloc[:kept])
+    assert cut.summary.equals(whole.summary)
+    assert any(f"holds the first {kept:,}" in note for note in cut.about.notes)
+    sizes = [file.stat().st_size for file in cut.save("out").rglob("*.[cp][sa][vr]*")]
+    assert 200_000 < sum(sizes) < 400_000

@@ -13,6 +13,8 @@ MOMENTS = ("count", "gaps", "squares", "cubes", "lowest", "highest")
 NUDGE = 1e-9
 """Keeps 3.9999999999 in the bin for 4."""
 
+_AT_ONCE = 1 << 15
+"""Summing more values than this at a time would overflow the processor's cache."""
 _FINEST = 2.0**20
 _MOST_BINS, _MOST_CELLS = 4096, 1 << 23
 
@@ -23,6 +25,8 @@ def moments(values: ndarray) -> ndarray:
     Gaps are from the row's first value, or from 0 if that is NaN.
     """
     rows, length = values.shape
+    if rows > 1 and values.size > _AT_ONCE:
+        return np.concatenate([moments(half) for half in np.array_split(values, 2)])
     padded = np.full((rows, -(-length // WAYS) * WAYS), np.nan)
     padded[:, :length] = values
     padded = padded.reshape(rows, -1, WAYS)

@@ -43,7 +43,8 @@ def odds(
         if markdown:
             return result.markdown
         # The byte-order mark is for Excel, and a terminal would show it.
-        return formats.csv(result.odds).decode("utf-8-sig" if sys.stdout.isatty() else "utf-8")
+        content = formats.written(formats.csv, result.odds)
+        return content.decode("utf-8-sig" if sys.stdout.isatty() else "utf-8")
 
     study = Study(changes=changes, out=out, overwrite=overwrite, as_json=as_json)
     study.answer(file, odds_result, text=text if markdown or csv else None)

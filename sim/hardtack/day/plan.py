@@ -3,10 +3,13 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import islice, product
+from typing import TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy import ndarray
 
+from hardtack import limits
 from hardtack.compiler.terms import Scope, Term, Written
 from hardtack.day.calendar import Calendar
 from hardtack.day.route import Route
@@ -14,7 +17,7 @@ from hardtack.day.rulebook import as_number
 from hardtack.files.land import as_leg, graph_of, stretches_of
 from hardtack.files.land_schema import Leg, Stop
 from hardtack.ir import grids
-from hardtack.ir.values import Expr, Slot, const, index_slot, load, lookup, total
+from hardtack.ir.values import Expr, Slot, const, digest, index_slot, load, lookup, total
 from hardtack.map.graph import NONE, Graph
 from hardtack.map.paths import Toward, toward
 
@@ -24,6 +27,10 @@ FAR = 1e12
 """Stands for the time, distance or cost of a way that does not exist."""
 _LAST_RESORT = 1e4
 """How much more a way costs if it is shut on the day that the party sets out."""
+T = TypeVar("T")
+_TABLES = WeakValueDictionary[Hashable, ndarray]()
+_WAYS = WeakValueDictionary[Hashable, Toward]()
+"""Those that some plan still holds. Parties, cells and a report's diaries mostly want the same."""
 
 
 class Plan:
@@ -50,6 +57,18 @@ class Plan:
             targets.append([*own, home, *(graph.find(name, book.place()) for name in detours)])
         self.targets = np.array(targets, np.intp)
         """The node of each goal, by cell."""
+        self._refuse_too_many(len(detours))
+
+    def _refuse_too_many(self, detours: int) -> None:
+        """Each goal has tables with an entry for every node."""
+        parties, size = self.book.scenario.trip.party, self.graph.size
+        goals = sum(len(party.journey) + 1 + detours for party in parties if party.journey)
+        if self.graph.grid and goals * size > limits.GOAL_HEXES:
+            raise self.book.place("journey").error(
+                f"has too many stops for a map of {size:,} hexes. With each party's home, and any "
+                f"places that scripts head for, there are {goals:,} goals, and the limit is "
+                f"{limits.GOAL_HEXES // size}. Cut the map down to the part that is travelled."
+            )
 
     def _stops(self, given: list[Stop] | None) -> list[Stop]:
         if given is None and self.graph.kind != "line":
@@ -169,13 +188,18 @@ class Plan:
 
         Refuses a stop that cannot be reached. A fork needs a way from only one stop before it.
         """
-        made: dict[tuple[int, int], Toward] = {}
         ways = []
+        digests = {
+            key: digest(np.stack([steps["cost"], steps["time"]]))
+            for key, steps in {id(steps): steps for steps in self.steps}.items()
+        }
         for cell, (graph, steps) in enumerate(zip(self.graphs, self.steps, strict=True)):
-            targets = self.targets[cell].tolist()
-            for target in [t for t in {*targets} if (id(steps), t) not in made]:
-                made[id(steps), target] = toward(graph, target, steps["cost"], steps["time"])
-            ways.append([made[id(steps), target] for target in targets])
+            targets, own = self.targets[cell].tolist(), []
+            for target in targets:
+                way = _WAYS.get(key := (graph, target, digests[id(steps)]))
+                _WAYS[key] = way = way or toward(graph, target, steps["cost"], steps["time"])
+                own.append(way)
+            ways.append(own)
             before = [targets[self.home]]
             for n, stop in enumerate(self.stops[cell]):
                 way = ways[-1][n]
@@ -241,12 +265,18 @@ class Plan:
         return self._as_rolled(part, planned)
 
     def _looked_up(
-        self, name: str, cells: Sequence, key: Callable, table: Callable[..., ndarray], *at: Expr
+        self,
+        name: str,
+        cells: Sequence[T],
+        key: Callable[[T], Hashable],
+        table: Callable[[T], ndarray],
+        *at: Expr,
     ) -> Expr:
         """Cells that are all alike share one table, which on a large map saves much memory."""
         if name not in self._tables:
             alike = len({key(cell) for cell in cells}) == 1
-            self._tables[name] = np.array([table(cell) for cell in (cells[:1] if alike else cells)])
+            made = np.array([table(cell) for cell in (cells[:1] if alike else cells)])
+            self._tables[name] = _TABLES.setdefault(digest(made), made)
         return lookup(self._tables[name], self.book.batch.cell, *at)
 
     @cached_property

@@ -205,8 +205,8 @@ class Morning:
         ]
         food = ways.value(gained)
         by_face = dict(_by_face(ways, food)) if attempts == 1 else {}
-        means = (ways.mean(each) for each in (food, food <= EPS, ways.value(spent)))
-        return Outcome(*means, trials, by_face)
+        nothing, hours = ways.mean(food <= EPS), ways.mean(ways.value(spent))
+        return Outcome(ways.mean(food), nothing, hours, trials, by_face)
 
 
 def _tuned(blocks: Sequence[Block], kept: Collection[Slot] | None = None) -> list[Block]:

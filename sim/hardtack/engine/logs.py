@@ -9,8 +9,6 @@ from numpy import ndarray
 from hardtack.ir.statements import Entry
 from hardtack.language.dice import decoded
 
-MOST_LOGGED = 5_000_000
-"""The figures that day logs hold by default, which come to some 25 MB as CSV."""
 _ARRAY = 14
 """An array takes as much memory as this many figures, however few it holds."""
 

@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Event, Lock, RLock, Thread
+from threading import Event, RLock, Thread
 from time import monotonic
 from typing import Any
 
@@ -57,10 +57,7 @@ class _Wait:
         stop.wait(_PATIENCE - 0.2)
         while not stop.wait(0.2):
             with self.lock:
-                if self.bars:
-                    self.bars[-1].delay = 0  # or it would not be cleared when it closes
-                    self.bars[-1].refresh()
-                elif not stop.is_set():
+                if not (self.bars or stop.is_set()):
                     self._write(f"Working: {monotonic() - self.began:.0f} s")
 
     def stop(self) -> None:
@@ -89,7 +86,7 @@ def progress_bar(total: int, title: str, shown: bool, things: str = "runs") -> I
         return
     shell: Any = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     in_notebook = hasattr(shell, "kernel")
-    watched = in_notebook or sys.stderr.isatty()
+    watched, closed = in_notebook or sys.stderr.isatty(), Event()
     with waiting.lock:
         delay = waiting.left(shell.execution_count if in_notebook else 0)
         bar = tqdm(
@@ -108,9 +105,19 @@ def progress_bar(total: int, title: str, shown: bool, things: str = "runs") -> I
             ),
         )
         waiting.bars.append(bar)
+
+    def keep_showing() -> None:
+        """Compiling, or one long task of native code, does not move the bar."""
+        while not closed.wait(0.2):
+            with waiting.lock:
+                if not closed.is_set():
+                    bar.update(0)
+
+    Thread(target=keep_showing, daemon=True).start()
     try:
         yield bar
     finally:
+        closed.set()
         with waiting.lock:
             waiting.bars = [each for each in waiting.bars if each is not bar]
             waiting.ended = monotonic()
@@ -121,10 +128,10 @@ class Meter:
     """Moves a bar as tasks finish, and part of the way during those that run in this process."""
 
     def __init__(self, bar: Any) -> None:
-        self._bar, self._finished, self._lock = bar, 0, Lock()
+        self._bar, self._finished = bar, 0
 
     def under_way(self, runs: float) -> None:
-        with self._lock:
+        with waiting.lock:
             self._bar.update(max(self._finished + int(runs) - self._bar.n, 0))
 
     def expect(self, runs: int) -> None:

@@ -128,7 +128,8 @@ class Simulation:
     def _bytes_a_run(self) -> int:
         """About what the interpreter holds for each run of a cohort."""
         slots = writes_of(self.program.statements)
-        return 8 * (100 + sum(max(slot.length, 1) for slot in slots if not slot.local))
+        kept = sum(max(slot.length, 1) for slot in slots if not slot.local)
+        return 8 * (100 + kept + 2 * len(self._columns))
 
     @cached_property
     def cohort_size(self) -> int:
@@ -141,9 +142,11 @@ class Simulation:
         """How many can each hold a cohort and daily tallies, within `_SHARED_BYTES`."""
         spreads = self.take_spreads([])  # its memory is taken only as each day is first tallied
         a_day = spreads.counts[:, 0].nbytes + 2 * spreads.scales[:, 0].nbytes * WAYS
-        # Results are held as they are made, and for the task before, as they wait their turn.
-        a_run = 3 * 8 * len(self._columns) + (0 if self.choose(runs) else self._bytes_a_run)
-        return max(int(_SHARED_BYTES / (self.cohort_size * a_run + a_day * self.likely_days)), 1)
+        held = self._bytes_a_run * self.cohort_size
+        if kernel := self.choose(runs):
+            # Results are held as they are made, and for the tasks before, which wait their turn.
+            held = kernel.layout.size + 3 * 8 * len(self._columns) * self.cohort_size
+        return max(int(_SHARED_BYTES / (held + a_day * self.likely_days)), 1)
 
     @cached_property
     def _kernel(self) -> Kernel | None:

@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from hashlib import sha256
 from math import inf, isnan
 from typing import TypeAlias, TypeVar
 from weakref import WeakValueDictionary
@@ -256,7 +257,7 @@ class Lookup(Expr):
 
     @property
     def shape(self) -> Hashable:
-        return self.table.dtype, self.table.shape, self.table.tobytes()
+        return digest(self.table)
 
     def remade(self, args: Sequence[Expr]) -> Expr:
         return lookup(self.table, *args)
@@ -392,8 +393,13 @@ def lookup(table: ndarray, *positions: Expr) -> Expr:
     kept, table = squeezed([at for at in positions if not isinstance(at, Const)], table[*pinned])
     if not kept:
         return const(table.item(), Kind(table.dtype.type))
-    key = (table.dtype, table.shape, table.tobytes(), *kept)
-    return _made(key, Lookup, np.ascontiguousarray(table), *kept)
+    table = np.ascontiguousarray(table)
+    return _made((digest(table), *kept), Lookup, table, *kept)
+
+
+def digest(table: ndarray) -> Hashable:
+    """The same for equal tables, and small however large they are."""
+    return table.dtype, table.shape, sha256(table.data).digest()
 
 
 def squeezed(axes: Sequence[Expr], cells: ndarray) -> tuple[tuple[Expr, ...], ndarray]:

@@ -6,11 +6,15 @@ import re
 import shutil
 import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO, TypeAlias
 
 from hardtack.errors import Place
+
+Content: TypeAlias = bytes | Callable[[BinaryIO], None]
+"""A file's bytes, or for a large one, what writes them."""
 
 WINDOWS = os.name == "nt"
 STAGING = ".writing-"
@@ -38,7 +42,7 @@ def refuse_unusable(folder: Path, *names: str) -> None:
         raise place.error(f"cannot be a folder, because {existing} is a file. Choose another name.")
 
 
-def write_files(folder: Path, files: Mapping[str, bytes], outdated: Sequence[str] = ()) -> None:
+def write_files(folder: Path, files: Mapping[str, Content], outdated: Sequence[str] = ()) -> None:
     """Puts files in a folder and removes outdated ones. On failure, puts all back as it was.
 
     The last file marks the set as whole: its old version leaves first, its new one arrives last.
@@ -52,7 +56,10 @@ def write_files(folder: Path, files: Mapping[str, bytes], outdated: Sequence[str
                 raise IsADirectoryError(errno.EISDIR, "a folder is in the way", str(folder / name))
             (stage / "new" / name).parent.mkdir(parents=True, exist_ok=True)
             with (stage / "new" / name).open("wb") as file:
-                file.write(content)
+                if callable(content):
+                    content(file)
+                else:
+                    file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
         # All the old files leave before any new one comes, as names may differ only in capitals.

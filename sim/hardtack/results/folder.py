@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from hardtack.results.result import Result
 
 FORMAT = 1
 MANIFEST = "result.json"
+_TOO_LONG_FOR_CSV = ("runs", "steps")
 
 
 def _parquet_path(table: str) -> str:
@@ -68,12 +70,13 @@ def _is_among(path: Path, files: set[Path]) -> bool:
     return path.exists() and any(file.exists() and path.samefile(file) for file in files)
 
 
-def _files(result: Result, files: dict[str, bytes]) -> dict[str, bytes]:
+def _files(result: Result, others: Mapping[str, bytes]) -> dict[str, disk.Content]:
     """Some files by their paths, with the result's tables added, and last the manifest."""
+    files: dict[str, disk.Content] = dict(others)
     for name, table in result.tables.items():
-        files[_parquet_path(name)] = formats.parquet(table)
-        if name != "runs":
-            files[f"{name}.csv"] = formats.csv(table)
+        files[_parquet_path(name)] = partial(formats.parquet, table)
+        if name not in _TOO_LONG_FOR_CSV:
+            files[f"{name}.csv"] = partial(formats.csv, table)
     manifest = {
         "format": FORMAT,
         "kind": result.kind,

@@ -1,8 +1,11 @@
 """Tables as files: Parquet to read back exactly, CSV for spreadsheets, Markdown for rulebooks."""
 
 import codecs
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -23,28 +26,33 @@ _MISREAD = re.compile(
 """Text that a spreadsheet would take for a formula, a date or a time."""
 
 
-def parquet(table: pd.DataFrame) -> bytes:
-    sink = pa.BufferOutputStream()
-    pyarrow.parquet.write_table(pa.Table.from_pandas(table, preserve_index=False, nthreads=1), sink)
-    return sink.getvalue().to_pybytes()
+def parquet(table: pd.DataFrame, file: BinaryIO) -> None:
+    pyarrow.parquet.write_table(pa.Table.from_pandas(table, preserve_index=False, nthreads=1), file)
 
 
-def csv(table: pd.DataFrame) -> bytes:
+def csv(table: pd.DataFrame, file: BinaryIO) -> None:
     """CSV in which a spreadsheet takes numbers for numbers, and no text for a formula or date."""
     texts = [name for name in table if table[name].dtype.kind not in "biufM"]
-    cells = {name: table[name].map(_as_text if name in _NAMES else _as_value) for name in texts}
-    safe = table.assign(**cells).rename(columns=_as_text)
-    sink = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False, nthreads=1), sink)
-    content = sink.getvalue().to_pybytes()
+    safe = table.copy(deep=False)
+    for name in texts:
+        safe[name] = table[name].map(_as_text if name in _NAMES else _as_value)
     # Without the mark, Excel misreads names outside ASCII.
-    return content if content.isascii() else codecs.BOM_UTF8 + content
+    if not all(str(text).isascii() for text in chain(table, *(safe[n].unique() for n in texts))):
+        file.write(codecs.BOM_UTF8)
+    safe.columns = [_as_text(name) for name in table]
+    pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False, nthreads=1), file)
+
+
+def written(write: Callable[[pd.DataFrame, BinaryIO], None], table: pd.DataFrame) -> bytes:
+    """What `parquet` or `csv` would put in a file."""
+    write(table, file := io.BytesIO())
+    return file.getvalue()
 
 
 def csv_size(table: pd.DataFrame) -> float:
     """About how many bytes its CSV takes, from some of its rows."""
     rows = np.random.default_rng(0).integers(len(table) or 1, size=min(len(table), _SAMPLE))
-    return len(csv(table.iloc[rows])) * len(table) / max(len(rows), 1)
+    return len(written(csv, table.iloc[rows])) * len(table) / max(len(rows), 1)
 
 
 def _as_value(cell: object) -> object:

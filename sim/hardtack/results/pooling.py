@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -89,31 +89,53 @@ Row = tuple[Mapping[str, Any], str, Found]
 class WideTable:
     """A row for each set of keys and party, with each metric and its `_low` and `_high`.
 
-    It holds only what the table will show, so rows can be added without end.
+    It holds only what the table will show, in the array that the table then uses.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, size: int) -> None:
+        """`size` is how many rows there are likely to be."""
         self._keys: dict[str, list[Any]] = {}
         self._parties: list[str] = []
-        self._sizes: list[tuple[int, bool]] = []
-        """Each row's runs, and whether it is exact."""
-        self._parts: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
-        """For each metric, some row numbers with their means, lows and highs."""
+        self._runs: list[int] = []
+        self._exact: list[bool] = []
+        self._metrics: dict[str, int] = {}
+        self._ends = np.empty((0, 3, size))
+        """By metric: the mean, low and high of each row."""
 
     def add(self, rows: Sequence[Row]) -> None:
+        start, known = len(self._parties), len(self._metrics)
         alike: dict[tuple[tuple[str, int], ...], dict[int, np.ndarray]] = {}
         for keys, party, found in rows:
             tally = Tally.of(found)
-            days = tally["days"]
             alike.setdefault(tuple(tally.rows.items()), {})[len(self._parties)] = tally.figures
             for key, value in keys.items():
                 self._keys.setdefault(key, []).append(value)
             self._parties.append(party)
-            self._sizes.append((days.count, days.exact))
+            self._runs.append((days := tally["days"]).count)
+            self._exact.append(days.exact)
+        for metric, _ in chain(*alike):
+            self._metrics.setdefault(metric, len(self._metrics))
+        self._make_room(known, start)
+        for metric in list(self._metrics)[known:] if start else ():
+            self._fill_with_nothing(metric, range(start))
         for metrics, own in alike.items():
             numbers, ends = np.array(list(own)), _ends(np.stack(list(own.values())))
             for metric, row in metrics:
-                self._parts.setdefault(metric, []).append((numbers, ends[:, row]))
+                self._ends[self._metrics[metric]][:, numbers] = ends[:, row]
+            for metric in self._metrics.keys() - dict(metrics):
+                self._fill_with_nothing(metric, list(own))
+
+    def _make_room(self, metrics: int, rows: int) -> None:
+        """Keeps what it has of some metrics and rows. Spare room takes no memory until used."""
+        old, wanted = self._ends, len(self._parties)
+        if len(self._metrics) > len(old) or wanted > old.shape[2]:
+            size = old.shape[2] if wanted <= old.shape[2] else 2 * wanted
+            self._ends = np.empty((2 * len(self._metrics), 3, size))
+            self._ends[:metrics, :, :rows] = old[:metrics, :, :rows]
+
+    def _fill_with_nothing(self, metric: str, rows: Sequence[int]) -> None:
+        nothing = (_nothing(metric, self._runs[row], self._exact[row]) for row in rows)
+        self._ends[self._metrics[metric]][:, rows] = _ends(figures_of(nothing))
 
     def frame(self) -> "pd.DataFrame":
         # Workers and `hardtack check` import this file, and start faster without pandas.
@@ -121,16 +143,14 @@ class WideTable:
 
         from hardtack.results.tables import key_column
 
-        columns: dict[str, Any] = {key: key_column(own) for key, own in self._keys.items()}
-        columns |= {"party": self._parties, "runs": [runs for runs, _ in self._sizes]}
-        for metric, parts in self._parts.items():
-            ends = np.empty((3, len(self._parties)))
-            if sum(len(numbers) for numbers, _ in parts) < len(self._parties):
-                ends[:] = _ends(figures_of(_nothing(metric, *size) for size in self._sizes))
-            for numbers, own in parts:
-                ends[:, numbers] = own
-            columns |= dict(zip((metric, f"{metric}_low", f"{metric}_high"), ends, strict=True))
-        return pd.DataFrame(columns)
+        names = [metric + end for metric in self._metrics for end in ("", "_low", "_high")]
+        ends = self._ends[: len(self._metrics)].reshape(len(names), self._ends.shape[2])
+        table = pd.DataFrame(ends[:, : len(self._parties)].T, columns=names, copy=False)
+        first = {key: key_column(own) for key, own in self._keys.items()}
+        first |= {"party": self._parties, "runs": self._runs}
+        for position, (name, values) in enumerate(first.items()):
+            table.insert(position, name, table.pop(name) if name in names else values)
+        return table
 
 
 def _ends(figures: np.ndarray) -> np.ndarray:
@@ -140,6 +160,6 @@ def _ends(figures: np.ndarray) -> np.ndarray:
 
 
 def wide_table(rows: Sequence[Row]) -> "pd.DataFrame":
-    table = WideTable()
+    table = WideTable(len(rows))
     table.add(rows)
     return table.frame()

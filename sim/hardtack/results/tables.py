@@ -27,8 +27,9 @@ MOST_ROWS = 2_000_000
 class RunTable:
     """The `runs` table, filled in place as cohorts finish."""
 
-    def __init__(self, parties: Sequence[str]) -> None:
-        self.parties, self._most = list(parties), MOST_ROWS // len(parties)
+    def __init__(self, parties: Sequence[str], most: int | None = None) -> None:
+        """Only the first `most` runs get rows."""
+        self.parties, self._most = list(parties), most or MOST_ROWS // len(parties)
         self.size = self.kept = 0
         """How many runs there are, and how many of the first of them have rows."""
         self.columns: Columns = {}

@@ -4,13 +4,14 @@ Every number of the rules is data in a pool, not part of the code, so one compil
 any scenario whose rules have the same shape.
 """
 
+from collections.abc import Hashable
 from enum import IntEnum, auto
 
 import numpy as np
 from numpy import ndarray
 
 from hardtack.ir.statements import Output
-from hardtack.ir.values import Kind, Site, Slot
+from hardtack.ir.values import Kind, Site, Slot, digest
 
 ALIGNMENT = 128
 _LARGEST_COPIED = 256
@@ -66,6 +67,7 @@ class Layout:
         self._slots: dict[Slot, int] = {}
         self._pools: tuple[list[ndarray], list[ndarray]] = [], []
         self._filled = [0, 0]
+        self._starts: dict[Hashable, int] = {}
 
     def stride(self, slot: Slot) -> int:
         return (8 if slot.kind is Kind.NUMBER else 4) * (
@@ -82,10 +84,13 @@ class Layout:
     def pooled(self, rows: ndarray) -> tuple[bool, int]:
         """Adds numbers, in one row or a row for each cell. Gives if they are shared, and where."""
         shared = len(rows) == 1 and rows.size > _LARGEST_COPIED
-        words = rows.view(np.int64) if rows.dtype == float else rows.astype(np.int64)
-        self._pools[shared].append(words)
-        self._filled[shared] += rows.shape[1]
-        return shared, self._filled[shared] - rows.shape[1]
+        key = digest(rows) if shared else object()  # a large table is kept once
+        if key not in self._starts:
+            words = rows.view(np.int64) if rows.dtype == float else np.asarray(rows, np.int64)
+            self._starts[key] = self._filled[shared]
+            self._pools[shared].append(words)
+            self._filled[shared] += rows.shape[1]
+        return shared, self._starts[key]
 
     def pool(self, shared: bool) -> ndarray:
         """With room at the end, as a small table is read a whole vector at a time."""

@@ -11,10 +11,9 @@ import pandas as pd
 from hardtack import limits
 from hardtack.day.columns import OUTCOMES
 from hardtack.day.program import legs_of
-from hardtack.engine.logs import MOST_LOGGED, Logbook
-from hardtack.engine.tasks import Batch
 from hardtack.engine.workers import cores
 from hardtack.files.scenario import Scenario
+from hardtack.questions.run import room
 from hardtack.questions.run.expect import verdicts
 from hardtack.questions.run.view import RunResult
 from hardtack.questions.shared.about import describe
@@ -24,10 +23,6 @@ from hardtack.questions.shared.runs import filling, start_days
 from hardtack.questions.shared.simulator import MAX_RUNS, How, Piece, Precision, Simulator, counted
 from hardtack.questions.shared.trails import on_the_map
 from hardtack.results import tables
-
-LOG_RUNS = 1_000
-_LOG_BYTES = 28_000_000
-"""The most CSV that default day logs come to, however long their names and figures."""
 
 
 def run(
@@ -48,26 +43,19 @@ def run(
     further than 0.005 either side, or `max_runs` is hit.
     """
     trip = load(scenario)
-    asked = LOG_RUNS if log_runs is None else counted("log_runs", log_runs, 0, limits.RUNS)
+    log_runs = None if log_runs is None else counted("log_runs", log_runs, 0, limits.RUNS)
+    asked, by_default = room.LOG_RUNS if log_runs is None else log_runs, not (runs or precision)
     simulator = Simulator([trip], seed, bands=True, **how)
     wanted = Precision(runs, precision, max_runs, simulator.vocabulary)
     parties, (batch,) = [party.name for party in trip.trip.party], simulator.batches
-    if (days_each := int(batch.simulation.likely_days)) * len(parties) > limits.PARTY_DAYS:
-        raise trip.place("party").error(
-            f"has {len(parties)} parties that may each take {days_each:,} days, and `run` follows "
-            f"{limits.PARTY_DAYS:,} days in all. Run fewer parties at once, or lower max_days."
-        )
+    room.refuse_too_large(simulation := batch.simulation)
     if how.get("workers") is None:
-        simulator.how["workers"] = min(cores(), batch.simulation.most_workers(wanted.first))
-    table, spreads = tables.RunTable(parties), batch.simulation.take_spreads([])
+        simulator.how["workers"] = min(cores(), simulation.most_workers(wanted.first))
+    table = tables.RunTable(parties, room.runs_to_keep(simulation, by_default))
+    logbook = room.logbook_for(simulation, log_runs)
+    batch.spare_spreads.append(spreads := simulation.take_spreads([]))
     ends = np.zeros((len(parties), len(OUTCOMES), trip.trip.max_days + 1), int)
     sums = np.zeros(spreads.scales.shape)
-    # Run 0 is always logged, so that even an empty log has its columns.
-    logbook = Logbook(max(asked, 1), inf)
-    if log_runs is None:
-        logbook = Logbook(min(asked, 1 + int(2 * MOST_LOGGED / _likely_logged(batch))), MOST_LOGGED)
-
-    batch.spare_spreads.append(spreads)
 
     def keep(piece: Piece, total: int) -> None:
         done = piece.done
@@ -87,20 +75,28 @@ def run(
     while batch.spare_spreads:
         if (other := batch.spare_spreads.pop()) is not spreads:
             spreads.merge(other)
-    days, members = tables.day_logs(logbook, parties, _LOG_BYTES if log_runs is None else inf)
-    by_party = table.by_party()
-    by_day = [tables.by_day_table(p, n, ends[n], spreads, sums) for n, p in enumerate(parties)]
+    by_day = pd.concat(
+        [tables.by_day_table(p, n, ends[n], spreads, sums) for n, p in enumerate(parties)],
+        ignore_index=True,
+    )
+    by_party, frame = table.by_party(), table.frame(batch.program.columns)
+    frame, written = room.fitted(simulation, frame) if by_default else (frame, 0)
+    days, members = tables.day_logs(
+        logbook, parties, room.for_logs(simulation, written, by_day) if log_runs is None else inf
+    )
     command = command_line("run", **wanted.options, seed=simulator.seed, log_runs=log_runs)
     notes = [wanted.cap_note()] if wanted.shortfall(found) > 1 else []
     if logbook.runs < min(asked, table.size):
+        some = {0: "No run has", 1: "Only one run has"}.get(logbook.runs)
         notes.append(
-            f"Only {logbook.runs:,} runs have day logs, to keep the files small. Every figure "
-            f"counts all {table.size:,}. Ask for more with --log-runs."
+            f"{some or f'Only {logbook.runs:,} runs have'} day logs, to keep the files small. "
+            f"Every figure counts all {table.size:,}. Ask for more with --log-runs."
         )
-    if table.kept < table.size:
+    if (kept := len(frame) // len(parties)) < table.size:
         notes.append(
-            f"The table of runs holds the first {table.kept:,}, to keep it small. Percentiles and "
-            f"a race's winners come from those; rates, means and bands count all {table.size:,}."
+            f"The table of runs holds the first {kept:,}, to keep it small. Percentiles and "
+            f"a race's winners may come from those alone; rates, means and bands count all "
+            f"{table.size:,}."
         )
     return RunResult(
         about=describe(
@@ -108,23 +104,16 @@ def run(
         ),
         scenario=trip,
         summary=tables.summary_table(found, by_party),
-        runs=table.frame(batch.program.columns),
+        runs=frame,
         days=days if asked else days.iloc[:0].reset_index(drop=True),
         members=members if asked else members.iloc[:0].reset_index(drop=True),
-        by_day=pd.concat(by_day, ignore_index=True),
+        by_day=by_day,
         legs=_legs(trip),
         run_count=table.size,
         start_days=start_days(trip),
         expectations=verdicts(trip, found, by_party),
         **on_the_map(trip, logbook, days if asked else days.iloc[:0]),
     )
-
-
-def _likely_logged(batch: Batch) -> float:
-    """A guess at how many figures one run's day logs hold."""
-    columns, parties = batch.program.columns, batch.program.parties
-    daily = sum(len(columns[party.name]) + 8 * len(party.members) for party in parties)
-    return batch.simulation.likely_days * daily
 
 
 def _legs(scenario: Scenario) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """`sweep`: the same trip for every combination of some settings."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -79,7 +80,7 @@ def sweep(
         first.try_out(total // len(first.cells))
 
     def result_of(kept: Unfinished | None) -> SweepResult:
-        rows, capped, quiet = WideTable(), 0, how.copy()
+        rows, capped, quiet = WideTable(len(settings) * len(trip.trip.party)), 0, how.copy()
         quiet["progress"] = False
         about: About | None = None
         with progress_bar(total, "Simulating", how.get("progress", True)) as bar:
@@ -93,6 +94,9 @@ def sweep(
                 capped += sum(wanted.shortfall(each) > 1 for each in found.values())
                 said = describe(trip, part.programs, part.seed, command, files, read=part.relied_on)
                 about = together(about, said) if about else said
+                del part, found
+                if not whole:
+                    gc.collect()  # a program's parts refer to each other
         assert about
         notes = [wanted.cap_note(f" in {capped:,} of {len(settings):,} cells")] if capped else []
         table = rows.frame()
