@@ -20,6 +20,7 @@ from hardtack.questions.shared.knobs import Knobs
 from hardtack.questions.shared.living import Land, Spot
 from hardtack.questions.shared.survey import Ground
 from hardtack.results.troubles import camps
+from helpers import refusal
 
 
 def line(*lengths, **keys):

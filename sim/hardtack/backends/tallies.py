@@ -38,6 +38,11 @@ def moments(values: ndarray) -> ndarray:
     return np.stack([*sums, *ends], axis=1)
 
 
+def _by_day(series: int, days: int, *more: int, dtype: type = float) -> ndarray:
+    """Zeros by series and day, laid out a day at a time, so days never reached take no memory."""
+    return np.zeros((days, series, *more), dtype).swapaxes(0, 1)
+
+
 class Spreads:
     """How some figures were spread over the runs on each day, as counts in bins.
 
@@ -48,10 +53,14 @@ class Spreads:
     def __init__(self, series: int, days: int) -> None:
         room = max(_MOST_CELLS // (series * (days + 1)), 16)
         self.bins = min(_MOST_BINS, 1 << room.bit_length() - 1)
-        self.scales = np.full((series, days + 1), _FINEST)
+        self.scales = np.full((days + 1, series), _FINEST).T
         """Bins to a unit."""
-        self.counts = np.zeros((series, days + 1, 2 * self.bins + 1 + WAYS), np.uint32)
+        self.counts = _by_day(series, days + 1, 2 * self.bins + 1 + WAYS, dtype=np.uint32)
         """From -bins to bins, and then one for each lane of native code to miss into."""
+
+    def new_sums(self) -> ndarray:
+        """Partial sums for the same figures, all 0."""
+        return _by_day(*self.scales.shape, WAYS)
 
     def fit(self, series: int, day: int, values: ndarray) -> None:
         """Widens a day's bins until they have room for some figures."""

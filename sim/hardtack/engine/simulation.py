@@ -140,13 +140,13 @@ class Simulation:
 
     def most_workers(self, runs: int) -> int:
         """How many can each hold a cohort and daily tallies, within `_SHARED_BYTES`."""
-        spreads = self.take_spreads([])  # its memory is taken only as each day is first tallied
-        a_day = spreads.counts[:, 0].nbytes + 2 * spreads.scales[:, 0].nbytes * WAYS
+        spreads = self.take_spreads([])
+        daily = (spreads.counts[:, 0].nbytes + spreads.new_sums()[:, 0].nbytes) * self.likely_days
         held = self._bytes_a_run * self.cohort_size
         if kernel := self.choose(runs):
             # Results are held as they are made, and for the tasks before, which wait their turn.
             held = kernel.layout.size + 3 * 8 * len(self._columns) * self.cohort_size
-        return max(int(_SHARED_BYTES / (held + a_day * self.likely_days)), 1)
+        return max(int(_SHARED_BYTES / (held + daily)), 1)
 
     @cached_property
     def _kernel(self) -> Kernel | None:
@@ -210,7 +210,7 @@ class Simulation:
         keep: bool = True,
     ) -> Played:
         """What comes of some jobs. It has each run's values only if asked to `keep` them."""
-        bands = (spreads, np.zeros((*spreads.scales.shape, WAYS))) if spreads else None
+        bands = (spreads, spreads.new_sums()) if spreads else None
         if not kernel or (logbook and logbook.runs >= max(job.stop for job in jobs)):
             played = self._interpret(jobs, seed, bands, logbook, progress)
             return played if keep else replace(played, values=played.values[:, :0].copy())
@@ -289,6 +289,7 @@ class Simulation:
         read = cohort.frame.setting.relied_on
         played = self._played(values, values[:, starts[:-1]].T, moments, read, bands)
         played.happenings = cohort.happenings
+        vars(cohort).clear()  # SimPy's processes would hold its arrays until the collector ran
         return played
 
     @property

@@ -15,6 +15,8 @@ from hardtack.ir.values import OPERATORS, Const, Expr, Kind, Lookup, Op, Search,
 
 _MOST_CELLS = 1 << 19
 _LONGEST_AXIS = 1 << 17
+_MOST_FACES = 1 << 10
+"""Of several rolls together. No pass makes a table of those, so a large grid is wasted."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def jointly(*exprs: Expr) -> tuple[tuple[Expr, ...], list[ndarray]] | None:
             return None
         grids.append(found)
     axes = tuple(dict.fromkeys(axis for each in grids for axis in each.axes))
-    if prod(map(size, axes)) > _MOST_CELLS:
+    dice = [size(axis) for axis in axes if axis.rolls]
+    if prod(map(size, axes)) > _MOST_CELLS or (dice[1:] and prod(dice) > _MOST_FACES):
         return None
     return axes, [each.cells if each.axes in (axes, ()) else each.along(axes) for each in grids]
 

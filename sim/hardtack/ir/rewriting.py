@@ -13,6 +13,7 @@ from hardtack.ir.values import (
     Const,
     Expr,
     Face,
+    Kind,
     Lookup,
     Op,
     Search,
@@ -28,6 +29,8 @@ from hardtack.language.dice import LUCK
 _CHANGES_NOTHING = {"add": 0, "sub": 0, "mul": 1, "div": 1}
 _LOOK_UP = 4
 """A look-up takes about as long as this many other operations."""
+_MOST_CHOICES = 3
+"""Each choice between dice that a test is split at may double its length."""
 
 Rule = Callable[[Expr, Callable[[Expr], Expr]], Expr]
 """Rewrites an expression, given the function that rewrites any part of it."""
@@ -90,15 +93,16 @@ def tabulate(expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
     A test of one roll becomes a comparison of the luck itself, so that the dice are never read.
     """
     found = grid(expr)
-    if not found or not found.axes or found.axes == (expr,):
+    if found and found.axes in ((), (expr,)):
         return _from_parts(expr, rewrite)
-    dice = [axis for axis in found.axes if axis.rolls]
-    if len(dice) == 1 and isinstance(dice[0], Face) and found.cells.dtype == bool:
-        if (test := _threshold(found, dice[0], rewrite)) is not None:
-            return test
-    elif dice and found.cells.dtype == bool and (apart := _one_roll_at_a_time(expr)):
-        return select(*map(rewrite, apart))
-    if len(dice) <= 1 and _cost(expr, found) > _LOOK_UP * (1 + len(dice)):
+    dice = [axis for axis in found.axes if axis.rolls] if found else []
+    if expr.kind is Kind.TRUTH and expr.rolls:
+        if found and len(dice) == 1 and isinstance(dice[0], Face):
+            if (test := _threshold(found, dice[0], rewrite)) is not None:
+                return test
+        elif isinstance(expr, Op) and (apart := _one_roll_at_a_time(expr)):
+            return select(*map(rewrite, apart))
+    if found and len(dice) <= 1 and _cost(expr, found) > _LOOK_UP * (1 + len(dice)):
         return lookup(found.cells, *map(rewrite, found.axes))
     return _from_parts(expr, rewrite)
 
@@ -128,11 +132,12 @@ def _threshold(found: Grid, face: Face, rewrite: Callable[[Expr], Expr]) -> Expr
 
 def _one_roll_at_a_time(expr: Expr) -> tuple[Expr, Expr, Expr] | None:
     """`(a if test else b) >= target` as a test, and the comparison for each side."""
-    for part in parts([expr], lambda part: part.rolls)[1:]:
-        if isinstance(part, Select) and part.rolls and not part.args[0].rolls:
-            test, then, otherwise = part.args
-            return test, swapped(expr, part, then), swapped(expr, part, otherwise)
-    return None
+    inner = parts([expr], lambda part: part.rolls)
+    choices = [p for p in inner if isinstance(p, Select) and p.rolls and not p.args[0].rolls]
+    if not 0 < len(choices) <= _MOST_CHOICES:
+        return None
+    test, then, otherwise = choices[0].args
+    return test, swapped(expr, choices[0], then), swapped(expr, choices[0], otherwise)
 
 
 def swapped(expr: Expr, old: Expr, new: Expr) -> Expr:

@@ -155,7 +155,8 @@ class Kernel:
                     return memo.learn(number)
                 assert bands
                 figures = header[Header.FIGURES :][: layout.lanes].view(float)
-                bands[0].fit(*divmod(number, bands[0].scales.shape[1]), figures)
+                day, series = divmod(number, len(bands[0].scales))
+                bands[0].fit(series, day, figures)
             except (ValueError, FloatingPointError):
                 header[Header.FAULT] = 1
             except BaseException as error:  # such as Ctrl-C, which cannot pass through native code
@@ -176,7 +177,8 @@ class Kernel:
                 Header.COUNTS: spreads.counts,
                 Header.SUMS: sums,
             }
-            header[Header.DAYS], header[Header.BINS] = spreads.scales.shape[1], spreads.bins
+            header[Header.SERIES], header[Header.DAYS] = spreads.scales.shape
+            header[Header.BINS] = spreads.bins
         for word, array in arrays.items():
             header[word] = array.ctypes.data
         keys, described, at = [_keys(start, stop) for _, start, stop in jobs], [], out.ctypes.data

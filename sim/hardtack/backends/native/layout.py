@@ -33,6 +33,7 @@ class Header(IntEnum):
     OUT_STRIDE = auto()
     WAY = auto()
     """The partial sum that this block's first lane adds to."""
+    SERIES = auto()
     DAYS = auto()
     BINS = auto()
     SCALES = auto()
