@@ -26,7 +26,7 @@ from hardtack.engine.simulation import Simulation
 from hardtack.ir import statements, values
 from hardtack.ir.collector import collector_paused
 from hardtack.ir.printer import printed
-from helpers import LONG_ROAD, SEEDS, run
+from helpers import LONG_ROAD, SEEDS, leg, run, trip
 
 FEWER_PASSES = [some for size in (3, 0, 1, 2) for some in combinations(PASSES, size)]
 MACHINES = [
@@ -198,3 +198,16 @@ def test_longer_trips_get_fewer_workers():
     usual, long = (Simulation(each, True, lanes=0).most_workers(1) for each in programs)
     spreads = Spreads(3, 10_000).counts.nbytes
     assert usual > 1 and 1 <= long <= 200_000_000 / spreads
+
+
+@pytest.mark.skipif(not processor(), reason="needs llvmlite")
+def test_runs_that_last_far_longer_than_was_likely_get_compiled(monkeypatch):
+    monkeypatch.setattr("hardtack.engine.simulation._INTERPRETED", Counter())
+    monkeypatch.setattr("hardtack.engine.simulation.any_compiled", lambda: False)
+    # The pace promises one day, and the rules make it eighty.
+    crawl = trip(route=[leg(distance=24)], party={"rations": 500}, max_days=100)
+    crawl["march"] = {"mud": "1/80"}
+    simulation = Simulation(Program([hardtack.load(crawl)]))
+    assert simulation.choose(30_000) is None
+    simulation.play([Job(0, 0, 1)], 0)
+    assert simulation.choose(30_000)

@@ -273,11 +273,19 @@ def test_an_activity_cannot_take_the_day_logs_hours_marched(bare):
     assert "Rename it" in refusal(scenario)
 
 
-def test_too_many_members_in_all_are_refused_at_once(monkeypatch):
-    monkeypatch.setattr("hardtack.limits.ALL_MEMBERS", 5)
+@pytest.mark.parametrize(
+    ("limit", "said"),
+    [
+        ("ALL_MEMBERS", "has 6 members in all"),
+        ("RULE_PARTS", "parts of rules in all"),
+        ("COLUMNS", "columns of results in all"),
+    ],
+)
+def test_a_run_that_would_take_too_much_memory_is_refused_at_once(limit, said, monkeypatch):
+    monkeypatch.setattr(f"hardtack.limits.{limit}", 5)
     scenario = trip(members=[{"name": "Porter", "count": 3}])
     scenario["party"] = [scenario["party"] | {"name": name} for name in "AB"]
-    assert "has 6 members in all, and `run` follows 5" in refusal(scenario, runs=1)
+    assert f"{said}, and the limit for `run` is 5." in refusal(scenario, runs=1)
 
 
 def test_a_default_run_cuts_a_table_that_would_save_large(here, monkeypatch):

@@ -104,6 +104,8 @@ class Simulation:
         self.program, self.bands, self._passes, self._lanes = program, bands, passes, lanes
         self._interpreters: dict[bool, tuple[Plan, Interpreter]] = {}
         self._choices: dict[int, Kernel | None] = {}
+        self._days_seen = 0.0
+        """How long runs have turned out to last, if that is far longer than was likely."""
         self._lock = RLock()
 
     @cached_property
@@ -175,7 +177,8 @@ class Simulation:
         if self._lanes is not None or self.program.scenario.code:
             return self._kernel if self._lanes else None
         cohorts = -(-runs // self.cohort_size)
-        work = (runs + cohorts * _DAY_OVERHEAD) * self.likely_days * max(self._members / 6, 1)
+        days = self._days_seen or self.likely_days
+        work = (runs + cohorts * _DAY_OVERHEAD) * days * max(self._members / 6, 1)
         if work < _WORTH_COMPILING / (_WORTH_LOOKING * (1 + 3 * any_compiled())):
             return None
         if work < _WORTH_COMPILING and not (any_compiled() or _INTERPRETED):
@@ -308,5 +311,9 @@ class Simulation:
         if not np.isfinite(moments[:, :, :4]).all():
             raise self._endless
         days = [row for row, (_, column) in enumerate(self._columns) if column.name == "days"]
-        sums = bands and bands[1][:, : int(moments[:, days, -1].max()) + 1].sum(axis=-1)
+        longest = int(moments[:, days, -1].max())
+        if longest > 3 * (self._days_seen or self.likely_days):
+            with self._lock:  # compiling may pay after all
+                self._days_seen, self._choices = longest, {}
+        sums = bands and bands[1][:, : longest + 1].sum(axis=-1)
         return Played(self._columns, values, firsts, moments, relied_on, sums)

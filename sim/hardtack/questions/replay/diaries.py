@@ -27,6 +27,7 @@ _MOST_NOTED = 40_000
 """A report follows a run until it has this many happenings and rows of logs: a second or two."""
 
 _told: WeakKeyDictionary[Result, dict[int, tuple[ReplayData, bool]]] = WeakKeyDictionary()
+_rules: WeakKeyDictionary[Result, tuple[Program, Interpreter]] = WeakKeyDictionary()
 
 
 class _Opening(Cohort):
@@ -48,10 +49,13 @@ def _replayed(result: Result, runs: pd.DataFrame, number: int) -> tuple[ReplayDa
     assert result.scenario is not None
     told = _told.setdefault(result, {})
     if number not in told:
-        program, logbook = Program([result.scenario], "everything"), Logbook(number + 1, inf)
+        if result not in _rules:
+            fresh = Program([result.scenario], "everything")
+            _rules[result] = fresh, Interpreter(fresh.plan(logs=True).settled)
+        program, interpreter = _rules[result]
         plan, jobs = program.plan(logs=True), [Job(0, number, number + 1)]
-        run = _Opening(program, plan, Interpreter(plan.settled), jobs, result.about.seed)
-        run.logbook = logbook
+        run = _Opening(program, plan, interpreter, jobs, result.about.seed)
+        run.logbook = logbook = Logbook(number + 1, inf)
         travel(run, program, plan, run.present)
         fields = telling(program, logbook, run.happenings)
         rows = runs[runs["run"] == number]

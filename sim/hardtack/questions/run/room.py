@@ -6,8 +6,10 @@ import pandas as pd
 
 from hardtack import limits
 from hardtack.day.journey import Journey
+from hardtack.day.program import Program
 from hardtack.engine.logs import Logbook
 from hardtack.engine.simulation import Simulation
+from hardtack.ir.statements import parts, walk
 from hardtack.results import formats, tables
 
 LOG_RUNS = 1_000
@@ -24,18 +26,25 @@ _WITH_PARQUET = 1.7
 
 
 def refuse_too_large(simulation: Simulation) -> None:
-    parties, days = simulation.program.parties, int(simulation.likely_days)
-    place = simulation.program.scenario.place("party")
-    if days * len(parties) > limits.PARTY_DAYS:
-        raise place.error(
-            f"has {len(parties)} parties that may each take {days:,} days, and `run` follows "
-            f"{limits.PARTY_DAYS:,} days in all. Run fewer parties at once, or lower max_days."
-        )
-    if (members := sum(len(party.members) for party in parties)) > limits.ALL_MEMBERS:
-        raise place.error(
-            f"has {members:,} members in all, and `run` follows {limits.ALL_MEMBERS:,}. "
-            "Run fewer parties at once."
-        )
+    program, fewer = simulation.program, "Run fewer parties at once"
+    parties, statements = program.parties, list(walk((*program.statements, *program.closing)))
+    days = int(simulation.likely_days) * len(parties)
+    members = sum(len(party.members) for party in parties)
+    size = len(statements) + len(parts(arg for each in statements for arg in each.args))
+    for count, most, what, remedy in (
+        (days, limits.PARTY_DAYS, "likely days of travel", f"{fewer}, or lower max_days"),
+        (members, limits.ALL_MEMBERS, "members", fewer),
+        (size, limits.RULE_PARTS, "parts of rules", f"{fewer}, or give them fewer orders"),
+        (_width(program), limits.COLUMNS, "columns of results", "Keep fewer records or events"),
+    ):
+        if count > most:
+            raise program.scenario.place("party").error(
+                f"has {count:,} {what} in all, and the limit for `run` is {most:,}. {remedy}."
+            )
+
+
+def _width(program: Program) -> int:
+    return len({column.name for own in program.columns.values() for column in own})
 
 
 def _for_tables(simulation: Simulation) -> float:
@@ -47,10 +56,9 @@ def _for_tables(simulation: Simulation) -> float:
 
 def runs_to_keep(simulation: Simulation, by_default: bool) -> int:
     """The most runs that have rows in the `runs` table."""
-    columns = simulation.program.columns.values()
-    width = len({column.name for own in columns for column in own})
-    rows = min(tables.MOST_ROWS, (_MOST_BY_DEFAULT if by_default else _MOST_FIGURES) // width)
-    return rows // len(columns)
+    figures = _MOST_BY_DEFAULT if by_default else _MOST_FIGURES
+    rows = min(tables.MOST_ROWS, figures // _width(simulation.program))
+    return rows // len(simulation.program.parties)
 
 
 def logbook_for(simulation: Simulation, log_runs: int | None) -> Logbook:
