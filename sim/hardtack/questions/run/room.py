@@ -6,7 +6,6 @@ import pandas as pd
 
 from hardtack import limits
 from hardtack.day.journey import Journey
-from hardtack.day.program import Program
 from hardtack.engine.logs import Logbook
 from hardtack.engine.simulation import Simulation
 from hardtack.ir.statements import parts, walk
@@ -15,8 +14,8 @@ from hardtack.results import formats, tables
 LOG_RUNS = 1_000
 _MOST_LOGGED = 5_000_000
 """The figures that day logs hold by default."""
-_MOST_FIGURES, _MOST_BY_DEFAULT = 80_000_000, 20_000_000
-"""In the `runs` table: at all, and if nobody said how many runs to make."""
+_MOST_FIGURES = 80_000_000
+"""In the `runs` table."""
 _ALL_BYTES = 42_000_000
 """The most that is saved of all the tables by default. The rest is for the report and charts."""
 _A_NODE = 240
@@ -30,21 +29,18 @@ def refuse_too_large(simulation: Simulation) -> None:
     parties, statements = program.parties, list(walk((*program.statements, *program.closing)))
     days = int(simulation.likely_days) * len(parties)
     members = sum(len(party.members) for party in parties)
+    columns = sum(map(len, program.columns.values()))
     size = len(statements) + len(parts(arg for each in statements for arg in each.args))
     for count, most, what, remedy in (
         (days, limits.PARTY_DAYS, "likely days of travel", f"{fewer}, or lower max_days"),
         (members, limits.ALL_MEMBERS, "members", fewer),
         (size, limits.RULE_PARTS, "parts of rules", f"{fewer}, or give them fewer orders"),
-        (_width(program), limits.COLUMNS, "columns of results", "Keep fewer records or events"),
+        (columns, limits.COLUMNS, "columns of results", f"{fewer}, or keep fewer records"),
     ):
         if count > most:
             raise program.scenario.place("party").error(
                 f"has {count:,} {what} in all, and the limit for `run` is {most:,}. {remedy}."
             )
-
-
-def _width(program: Program) -> int:
-    return len({column.name for own in program.columns.values() for column in own})
 
 
 def _for_tables(simulation: Simulation) -> float:
@@ -54,11 +50,11 @@ def _for_tables(simulation: Simulation) -> float:
     return _ALL_BYTES - _A_NODE * nodes
 
 
-def runs_to_keep(simulation: Simulation, by_default: bool) -> int:
+def runs_to_keep(simulation: Simulation) -> int:
     """The most runs that have rows in the `runs` table."""
-    figures = _MOST_BY_DEFAULT if by_default else _MOST_FIGURES
-    rows = min(tables.MOST_ROWS, figures // _width(simulation.program))
-    return rows // len(simulation.program.parties)
+    columns = simulation.program.columns
+    width = len({column.name for own in columns.values() for column in own})
+    return min(tables.MOST_ROWS, _MOST_FIGURES // width) // len(columns)
 
 
 def logbook_for(simulation: Simulation, log_runs: int | None) -> Logbook:
