@@ -187,15 +187,18 @@ def calibrate():
 
 def memory():
     print("\n| work | seconds | most memory, MB | written, MB |\n|---|---|---|---|")
-    usual, road, brief = sized(10_000), "trips.long_road()", "trips.long_road(max_days=5)"
+    road, brief = "trips.long_road()", "trips.long_road(max_days=5)"
     rations = "sweep(trip, {{'party.rations': range({})}}, {}, **how)".format
     with tempfile.TemporaryDirectory() as scratch:
         cases = [
-            (f"`run`, {title}", trip, f"run(trip, {runs}, **how).save(out)")
+            (f"`run`, {title}", trip, f"run(trip, {runs}, progress=False).save(out)")
             for title, trip, runs in (
                 (f"{sized(1_000_000):,} runs", road, sized(1_000_000)),
-                ("100 members", "trips.crowd(100)", usual),
-                ("1,000 days", "trips.far(1, 100_000, 1_000)", usual),
+                ("100 members", "trips.crowd(100)", None),
+                ("1,000 days", "trips.far(1, 100_000, 1_000)", None),
+                ("10,000 days", "trips.far(1, 200_000, 10_000)", None),
+                ("50 parties", "trips.rivals(50)", None),
+                ("a map of 100,000 hexes", "trips.hexes(316, True)", None),
             )
         ]
         cases += [
@@ -203,8 +206,8 @@ def memory():
             for trip, cells, runs in (
                 (road, 2, sized(300_000)),
                 (road, 2, sized(3_000_000)),
-                (brief, sized(3_000), 10),
                 (brief, sized(30_000), 10),
+                (brief, sized(100_000), 10),
             )
         ]
         for n, (title, trip, work) in enumerate(cases):

@@ -41,6 +41,12 @@ def crowd(members):
     )
 
 
+def rivals(parties):
+    """Copies of the long road's party."""
+    party = tomllib.loads(LONG_ROAD.read_text("utf-8"))["party"]
+    return long_road(party=[party | {"name": f"P{n}"} for n in range(parties)])
+
+
 def hexes(size, getting_lost=False):
     """The long road's party on a square map of mixed ground, from its middle to three corners."""
     chance = random.Random(0)

@@ -144,3 +144,9 @@ def test_a_run_that_cannot_be_meant_is_refused(given):
     done = cli("replay", LONG_ROAD, "--run", given)
     assert (done.returncode, done.stdout) == (2, "")
     assert f'run is "{given}"' in done.stderr
+
+
+def test_the_rolls_of_an_orders_condition_come_under_that_order():
+    orders = [{"do": "rest", "hours": 1}, {"do": "forage", "when": "1d8 > 7 or true"}]
+    events = hardtack.replay(trip(orders=orders), 0).events
+    assert events.loc[events["dice"] == "1d8", "step"].tolist() == ["forage"]

@@ -172,3 +172,8 @@ def test_a_record_is_logged_each_day_and_summed_over_the_run():
     result = run(trip(record={"days_exhausted": "fatigue >= 5"}, max_days=7))
     assert column(result.days, "days_exhausted") == [0, 0, 0, 0, 1, 1, 1]
     assert result.runs["days_exhausted"][0] == result.metrics()["estimate"]["days_exhausted"] == 3
+
+
+def test_no_result_is_minus_zero():
+    scenario = trip() | {"record": {"nothing": {"last": "(day - 1) * -3 - 1e-14 * day"}}}
+    assert str(run(scenario).runs["nothing"][0]) == "0.0"

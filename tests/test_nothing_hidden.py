@@ -267,10 +267,11 @@ def test_workers_are_counted_again_at_the_end_of_an_order(bare):
     assert result(scenario).gathered == 2
 
 
-def test_an_activity_cannot_take_the_day_logs_hours_marched(bare):
+def test_an_activity_called_marched_keeps_its_column_of_the_day_logs(bare):
     marched = {"default_hours": 1, "attempt": "rations += 1"}
     scenario = bare(orders=[{"do": "marched"}], activities={"marched": marched})
-    assert "Rename it" in refusal(scenario)
+    day = run(scenario).days.iloc[0]
+    assert (day["hours_marched"], day["party_hours_marched"]) == (1, 7)
 
 
 @pytest.mark.parametrize(

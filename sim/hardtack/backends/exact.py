@@ -134,6 +134,8 @@ class Enumeration:
         self.frame.values |= {CHANCE: np.ones(lanes), LANE: np.arange(lanes)}
         self.frame.values.update(given.items())
         self._averaged: Collection[Slot] = ()
+        self.most = limits.OUTCOMES
+        """The most rows that it may split into."""
 
     def copy(self, place: Place) -> "Enumeration":
         twin = Enumeration(self.lanes, {}, place, self)
@@ -216,8 +218,8 @@ class Enumeration:
 
     def _split(self, frame: Frame, undecided: _UndecidedError) -> Frame:
         rows, ends = undecided.rows, undecided.ends
-        if frame.size + undecided.cuts.size > limits.OUTCOMES:
-            ways = f"more than {limits.OUTCOMES:,} ways"
+        if frame.size + undecided.cuts.size > self.most:
+            ways = f"more than {self.most:,} ways"
             raise TooManyWaysError(f"{self.place} can fall in {ways}, too many for exact odds.")
         low, high = (column(frame, end, end.upper) for end in ends)
         edges = np.column_stack(

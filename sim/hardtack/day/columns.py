@@ -49,7 +49,6 @@ _OTHER_COLUMNS = {
     "leg",
     "terrain",
     "marched",
-    "hours_marched",
     "fatigue",
     "alive",
 }
@@ -198,7 +197,7 @@ def _named_apart(party: Party, found: Figures) -> Figures:
         if column.measures == "record"
         or not (column.name in records and column.name.startswith(_YIELDING))
     ]
-    seen = {"hours_marched": Column("hours_marched", "hours")}  # the day logs' own
+    seen: dict[str, Column] = {}
     for column, _ in found:
         other = seen.setdefault(column.name, column)
         if other is not column and "record" not in (column.measures, other.measures):
@@ -218,7 +217,8 @@ def _named_apart(party: Party, found: Figures) -> Figures:
 
 def _swept(value: Expr) -> Expr:
     """A number without the dust of floating-point sums."""
-    rounded = op("rint", value * 1e12) / 1e12 + 0.0
+    # Each minus is a subtraction from 0, so two of them turn -0 into 0 and change nothing else.
+    rounded = -(-op("rint", value * 1e12)) / 1e12  # noqa: B002
     return select(op("abs", value) < 1e15, rounded, value)
 
 
@@ -270,11 +270,13 @@ def write_up(party: Party) -> None:
 
     with code.when((load(RUN) < load(LOGGED)) & played_today(party)):
         totals = {column.name: value for column, value in _totals(party) if column.daily}
+        taken = "marched" in book.rules.activities or "hours_marched" in party.records
+        hours = "party_" * taken + "hours_marched"
         day: dict[str, Term | Expr] = {
             "season": party.world.season,
             "leg": load(party.leg_at_dawn) + 1,
             "terrain": route.of_leg(lambda leg: leg.terrain, load(party.leg_at_dawn)),
-            "hours_marched": load(party.marching.hours_today),
+            hours: load(party.marching.hours_today),
             "distance": load(route.distance),
             "marched": load(route.distance) - load(route.distance_at_dawn),
             **totals,

@@ -208,6 +208,8 @@ class Order:
         if fork and self.alongside:
             code.store(hours.left, load(fork) + before)
         with code.when(~self.march.route.halted if self.overtime else TRUE):
+            # In a diary, any rolls that decide whether it goes ahead come under its name.
+            self.book.narrate("script", None, {"name": self.order.title})
             self.context()
             with code.when(self._goes_ahead()), self._roller() as roller:
                 self._work(roller, spent)

@@ -1,6 +1,7 @@
 """The exact outcome of orders on a first day, for many legs, seasons or cells at once."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -9,6 +10,7 @@ from typing import Self, cast
 import numpy as np
 from numpy import ndarray
 
+from hardtack import limits
 from hardtack.backends.exact import CHANCE, LANE, Edge, Enumeration, TooManyWaysError
 from hardtack.compiler.terms import EPS, Scope
 from hardtack.day.orders import Order, Supposing
@@ -22,6 +24,7 @@ from hardtack.ir.statements import Block, Entry, Store, reads_of, writes_of
 from hardtack.ir.values import Expr, Site, Slot, index, index_slot, load, number, total
 
 _ANSWER = Slot("answer")
+_FEW_WAYS = 1_000
 
 
 @dataclass
@@ -166,11 +169,22 @@ class Morning:
 
     def day(self, orders: Sequence[Order]) -> tuple[ndarray, ndarray]:
         """The mean food and distance of a day on which some orders are carried out in turn."""
-        party = self.party
-        gained = list(party.supplies.food.gained.values())
+        party, read = self.party, reads_of(self._reach)
         blocks = [party.code.built(partial(o.carry_out, Supposing(marches=False))) for o in orders]
-        blocks = _tuned(blocks, {*gained, *reads_of(self._reach)})
+        with suppress(TooManyWaysError):
+            return self._day(blocks, read, _FEW_WAYS)
+        # Each size of catch is a load of its own, so the march is taken with the morning's load.
+        food = party.supplies.food
+        return self._day(blocks, read - food.weight.reads - {food.amount}, limits.OUTCOMES)
+
+    def _day(
+        self, blocks: Sequence[Block], read: Collection[Slot], most: int
+    ) -> tuple[ndarray, ndarray]:
+        """Follows no more than `most` ways for each that dawn can go."""
+        gained = list(self.party.supplies.food.gained.values())
+        blocks = _tuned(blocks, {*gained, *read})
         ways = self.woken(*blocks, self._reach, kept=gained)
+        ways.most = min(most * ways.frame.size, limits.OUTCOMES)
         for block in blocks:
             self._play(ways, block, gained)
             ways.frame = ways.merged(ways.frame)

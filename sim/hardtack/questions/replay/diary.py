@@ -40,7 +40,7 @@ def event_table(happenings: Sequence[Happening]) -> pd.DataFrame:
             if each.kind in ("order", *_STEPS):
                 step, attempt = details.get("order", each.kind), 0
             elif each.kind in ("script", "event"):
-                step = details["name"]
+                step, attempt = details["name"], 0
             elif each.kind == "attempt":
                 attempt = int(details["number"])
             if day and (row := _described(each.kind, details)):
