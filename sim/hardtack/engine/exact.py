@@ -25,6 +25,7 @@ from hardtack.ir.values import Expr, Site, Slot, index, index_slot, load, number
 
 _ANSWER = Slot("answer")
 _FEW_WAYS = 1_000
+"""A day that can go in more ways than this is slow to follow with its load."""
 
 
 @dataclass

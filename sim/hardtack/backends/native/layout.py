@@ -71,9 +71,9 @@ class Layout:
         self._starts: dict[Hashable, int] = {}
 
     def stride(self, slot: Slot) -> int:
-        return (8 if slot.kind is Kind.NUMBER else 4) * (
-            1 if slot.uniform or slot.kind is Kind.TRUTH else self.lanes
-        )
+        """The bytes that one element takes. A truth is one word, with a bit for each lane."""
+        words = 1 if slot.uniform or slot.kind is Kind.TRUTH else self.lanes
+        return words * (8 if slot.kind is Kind.NUMBER else 4)
 
     def offset(self, slot: Slot) -> int:
         if slot not in self._slots:

@@ -270,9 +270,8 @@ class Body(Writer):
         """As `Spreads.add`, and also adds the figure to that day's partial sums."""
         days, bins = self.header(Header.DAYS, "i64"), self.header(Header.BINS, "i32")
         day = self.intrinsic("umin", self.cast("zext", day, "i64"), self.binary("sub", days, 1))
-        cell = self.binary(
-            "add", self.binary("mul", day, self.header(Header.SERIES, "i64")), series
-        )
+        earlier = self.binary("mul", day, self.header(Header.SERIES, "i64"))
+        cell = self.binary("add", earlier, series)
         figure = self.select(mask, figure, literal(0, "double"))
         way = self.binary("add", self.binary("mul", cell, WAYS), self.header(Header.WAY, "i64"))
         sums = self.at(self.header(Header.SUMS).text, way, "double")
