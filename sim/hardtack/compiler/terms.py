@@ -1,6 +1,6 @@
 """What a formula compiles to, and where it stands."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
@@ -139,11 +139,16 @@ def listed(things: Iterable[Option], *axes: Expr) -> Term:
     return Term(lookup(table, *axes), options)
 
 
-def distinct(things: Iterable[T]) -> tuple[list[T], list[int]]:
-    """The different things, and the position of each given thing among them."""
-    seen: dict[object, tuple[int, T]] = {}
-    keyed = ((thing if isinstance(thing, str) else (repr(thing),), thing) for thing in things)
-    positions = [seen.setdefault(key, (len(seen), thing))[0] for key, thing in keyed]
+def _as_said(thing: object) -> Hashable:
+    return thing if isinstance(thing, str) else (repr(thing),)
+
+
+def distinct(
+    things: Iterable[T], key: Callable[[T], Hashable] = _as_said
+) -> tuple[list[T], list[int]]:
+    """The first thing with each `key`, and the position of each given thing among those."""
+    seen: dict[Hashable, tuple[int, T]] = {}
+    positions = [seen.setdefault(key(thing), (len(seen), thing))[0] for thing in things]
     return [thing for _, thing in seen.values()], positions
 
 

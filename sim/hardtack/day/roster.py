@@ -69,9 +69,7 @@ class Roster:
         """Whether each member is alive and with the party."""
         self.away = truth_slot("away", self.size, calm=True)
         """Whether each has yet to join, or has left."""
-        lists = [id(book.party_in(cell).members) for cell in book.batch.cells]
-        self._cast = np.array(distinct(lists)[1])
-        self._casts = [*dict(zip(lists, book.batch.cells, strict=True)).values()]
+        self._casts, self._cast = distinct(book.batch.cells, lambda c: id(book.party_in(c).members))
         """One cell for each different list of members. `_cast` says which each cell has."""
         later = self._table(self._of_people(lambda cell, m, one: one.joins_later))
         self._later, self.moves = later, bool(later.any())

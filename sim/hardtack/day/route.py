@@ -89,11 +89,9 @@ class Route:
         return self.of_leg(lambda leg: Written(leg.tags, place))
 
     def of_leg(self, setting: Callable[[Stretch], Option], leg: Expr | None = None) -> Term:
-        keys = [id(each) for legs in self.by_cell for each in legs]
-        different = dict(zip(keys, chain(*self.by_cell), strict=True))  # cells share most legs
-        options, positions = distinct(map(setting, different.values()))
-        position = dict(zip(different, positions, strict=True))
-        table = np.reshape([position[key] for key in keys], (len(self.by_cell), -1))
+        legs, which = distinct(chain(*self.by_cell), id)  # cells share most legs
+        options, positions = distinct(map(setting, legs))
+        table = np.take(positions, which).reshape(len(self.by_cell), -1)
         return Term(lookup(table, self.book.batch.cell, leg or self.leg), options)
 
     def leg_number(self) -> Expr:

@@ -27,9 +27,9 @@ MOST_ROWS = 2_000_000
 class RunTable:
     """The `runs` table, filled in place as cohorts finish."""
 
-    def __init__(self, parties: Sequence[str], most: int | None = None) -> None:
-        """Only the first `most` runs get rows."""
-        self.parties, self._most = list(parties), most or MOST_ROWS // len(parties)
+    def __init__(self, parties: Sequence[str], most_rows: int = limits.RUNS) -> None:
+        """Only the first runs get rows: no more than `most_rows`, or than MOST_ROWS."""
+        self.parties, self._most = list(parties), min(most_rows, MOST_ROWS) // len(parties)
         self.size = self.kept = 0
         """How many runs there are, and how many of the first of them have rows."""
         self.columns: Columns = {}

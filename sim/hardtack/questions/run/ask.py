@@ -51,7 +51,7 @@ def run(
     room.refuse_too_large(simulation := batch.simulation)
     if how.get("workers") is None:
         simulator.how["workers"] = min(cores(), simulation.most_workers(wanted.first))
-    table = tables.RunTable(parties, room.runs_to_keep(simulation))
+    table = tables.RunTable(parties, room.rows_to_keep(simulation))
     logbook = room.logbook_for(simulation, log_runs)
     batch.spare_spreads.append(spreads := simulation.take_spreads([]))
     ends = np.zeros((len(parties), len(OUTCOMES), trip.trip.max_days + 1), int)

@@ -9,7 +9,7 @@ from hardtack.day.journey import Journey
 from hardtack.engine.logs import Logbook
 from hardtack.engine.simulation import Simulation
 from hardtack.ir.statements import parts, walk
-from hardtack.results import formats, tables
+from hardtack.results import formats
 
 LOG_RUNS = 1_000
 _MOST_LOGGED = 5_000_000
@@ -50,11 +50,11 @@ def _for_tables(simulation: Simulation) -> float:
     return _ALL_BYTES - _A_NODE * nodes
 
 
-def runs_to_keep(simulation: Simulation) -> int:
-    """The most runs that have rows in the `runs` table."""
+def rows_to_keep(simulation: Simulation) -> int:
+    """The most rows that the width of the `runs` table allows."""
     columns = simulation.program.columns
     width = len({column.name for own in columns.values() for column in own})
-    return min(tables.MOST_ROWS, _MOST_FIGURES // width) // len(columns)
+    return _MOST_FIGURES // width
 
 
 def logbook_for(simulation: Simulation, log_runs: int | None) -> Logbook:

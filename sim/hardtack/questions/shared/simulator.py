@@ -1,7 +1,7 @@
 """Running many cells for many runs: the part that every study shares."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +21,7 @@ from hardtack.errors import Place, brief
 from hardtack.files.scenario import Scenario
 from hardtack.ir.collector import collector_paused
 from hardtack.language.words import number, whole
+from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.load import Vocabulary
 from hardtack.results.conditions import Metric
 from hardtack.results.estimate import Estimates
@@ -149,9 +150,7 @@ class Simulator:
         self.cells, self.seed, self.how = cells, counted("seed", seed, 0, 2**63 - 1), how
         if how.get("workers") is not None:
             counted("workers", how["workers"], 1, limits.WORKERS)
-        alike: dict[Hashable, list[int]] = defaultdict(list)
-        for cell, scenario in enumerate(cells):
-            alike[structure(scenario)].append(cell)
+        alike = grouped(range(len(cells)), lambda cell: structure(cells[cell]))
         self._homes: dict[int, tuple[Batch, int]] = {}
         self.batches: dict[Batch, list[int]] = {}
         """Each with the positions of its cells among them all."""
