@@ -136,7 +136,7 @@ class Enumeration:
 
     def copy(self, place: Place) -> "Enumeration":
         twin = Enumeration(self.lanes, {}, place, self)
-        twin.frame.setting.parameters_read = self.frame.setting.parameters_read
+        twin.frame.context.parameters_read = self.frame.context.parameters_read
         twin.frame.size, twin.frame.values = self.frame.size, dict(self.frame.values)
         return twin
 
@@ -202,7 +202,7 @@ class Enumeration:
     def _step(self, statement: Statement, frame: Frame) -> Frame:
         action = self._splitter.step(statement)
         while True:
-            trial, told = Frame(frame.setting, frame.size), len(self.told)
+            trial, told = Frame(frame.context, frame.size), len(self.told)
             trial.values = {**frame.values, "row": np.arange(frame.size)}
             try:
                 action(trial)
@@ -263,7 +263,7 @@ class Enumeration:
 
 def _joined(frames: Sequence[Frame]) -> Frame:
     """The rows of several frames as one."""
-    whole = Frame(frames[0].setting, sum(frame.size for frame in frames))
+    whole = Frame(frames[0].context, sum(frame.size for frame in frames))
     for key in dict.fromkeys(key for frame in frames for key in frame.values):
         sample = next(frame.values[key] for frame in frames if key in frame.values)
         default = sample.dtype.type(isinstance(key, DrawBoundary) and key.upper)

@@ -43,10 +43,10 @@ class Frame:
     Arrays are never changed in place, so slots and frames can share them freely.
     """
 
-    __slots__ = ("changed", "known", "parent", "rows", "setting", "size", "values", "written")
+    __slots__ = ("changed", "context", "known", "parent", "rows", "size", "values", "written")
 
-    def __init__(self, setting: FrameContext, size: int, parent: "Frame | None" = None) -> None:
-        self.setting, self.size, self.parent = setting, size, parent
+    def __init__(self, context: FrameContext, size: int, parent: "Frame | None" = None) -> None:
+        self.context, self.size, self.parent = context, size, parent
         self.values: dict[Hashable, Values] = {}
         """By slot, or for an array's element, by slot and position."""
         self.known: dict[Expr, Values] = {}
@@ -62,7 +62,7 @@ class Frame:
         count = np.count_nonzero(test)
         if count == self.size or not count:
             return self if count else None
-        part = Frame(self.setting, int(count), self)
+        part = Frame(self.context, int(count), self)
         part.rows[self] = test.nonzero()[0]
         return part
 
@@ -105,7 +105,7 @@ class Frame:
     def _forget(self, slot: Slot) -> None:
         self.written.add(slot)
         if self.known:
-            for expr in self.setting.readers.get(slot, ()):
+            for expr in self.context.readers.get(slot, ()):
                 self.known.pop(expr, None)
 
     def close(self, outer: "Frame") -> None:
@@ -127,7 +127,7 @@ class Frame:
 
     def keep(self, rows: ndarray, locals_too: bool = False) -> "Frame":
         """A new outermost frame, with some rows of this one."""
-        kept = Frame(self.setting, len(rows))
+        kept = Frame(self.context, len(rows))
         for key, values in self.values.items():
             if locals_too or not (isinstance(key, Slot) and key.local):
                 kept.values[key] = (

@@ -126,9 +126,9 @@ class Interpreter:
         keys, (day, member, attempt) = self.reader(load(RUN_KEY)), args
 
         def drawn(frame: Frame) -> Values:
-            if frame.setting.seed is None:
+            if frame.context.seed is None:
                 raise DiceNeeded
-            address = rng.address_of(expr.site, frame.setting.seed, int(member(frame)))
+            address = rng.address_of(expr.site, frame.context.seed, int(member(frame)))
             return rng.draw(keys(frame), address, int(day(frame)), int(attempt(frame)))
 
         return drawn
@@ -197,12 +197,12 @@ class Interpreter:
                     self._routines[routine] = self._block(routine.body)
                 return self._routines[routine]
             case CallPython(slot=slot, function=ask):
-                return lambda frame: frame.declare(slot, slot, ask(Present(self, frame)))
+                return lambda frame: frame.declare(slot, slot, ask(FrameRuns(self, frame)))
         assert isinstance(statement, Emit)
         return _emit(statement, args[0], args[1:])
 
 
-class Present:
+class FrameRuns:
     """Some runs, as a user's Python works on them."""
 
     def __init__(self, interpreter: Interpreter, frame: Frame | None) -> None:
@@ -297,7 +297,7 @@ def evaluated(
     frame = Frame(FrameContext(seed, lambda *told: None, interpreter.readers), size)
     frame.values[RUN_KEY] = rng.run_keys(np.zeros(size))
     frame.values.update(given.items())
-    runs = Present(interpreter, frame)
+    runs = FrameRuns(interpreter, frame)
     runs.play(block, np.ones(size, bool))
     return [runs.value((), expr) for expr in exprs]
 
@@ -329,7 +329,7 @@ def _loop(counter: Slot, cap: int, going: Reader, body: Action | None) -> Action
                 inner = frames.pop()
                 rows = inner._rows_in(frame)
                 _close([*frames, inner])
-                frames = [frame, Frame(frame.setting, len(rows), frame)]
+                frames = [frame, Frame(frame.context, len(rows), frame)]
                 frames[1].rows[frame] = rows
         _close(frames)
 
@@ -365,14 +365,14 @@ def _emit(statement: Emit, test: Reader, told: Sequence[Reader]) -> Action:
 
     def rely(frame: Frame) -> None:
         assert isinstance(sink, ParameterRead)
-        if not sink.paths <= frame.setting.parameters_read and test(frame).any():
-            frame.setting.parameters_read.update(sink.paths)
+        if not sink.paths <= frame.context.parameters_read and test(frame).any():
+            frame.context.parameters_read.update(sink.paths)
 
     def tell(frame: Frame) -> None:
         if part := frame.where(test(frame)):
             values = [read(part) for read in told]
             if isinstance(sink, Fault):
                 raise ScenarioError(sink.message(*(each.flat[0] for each in values)))
-            frame.setting.listener(part, sink, values)
+            frame.context.listener(part, sink, values)
 
     return rely if isinstance(sink, ParameterRead) else tell

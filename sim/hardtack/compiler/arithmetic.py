@@ -18,7 +18,7 @@ def endless(x: Expr) -> Expr:
     return FALSE if max(-x.low, x.high) < inf else op("abs", x).equals(inf)
 
 
-SIGNS: dict[str, Callable[..., Expr]] = {
+OPERATIONS: dict[str, Callable[..., Expr]] = {
     "+": Expr.__add__,
     "-": Expr.__sub__,
     "*": Expr.__mul__,
@@ -61,7 +61,7 @@ def between(value: Expr, low: float, high: float) -> Expr:
 
 def calculate(builder: Builder, sign: str, *args: Expr, where: str) -> Expr:
     """Arithmetic on one or two numbers. `where` starts the message if it fails in some run."""
-    result = SIGNS[sign](*args)
+    result = OPERATIONS[sign](*args)
     if sign in _FAILURES and max(-result.low, result.high) == inf:
         # It is no fault for `unlimited` to stay unlimited.
         given = endless(args[0]) | endless(args[1])

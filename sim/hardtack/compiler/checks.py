@@ -5,22 +5,24 @@ from functools import partial
 from hardtack.compiler.formulas import Compiler
 from hardtack.compiler.pools import Pools
 from hardtack.compiler.symbols import arguments
-from hardtack.compiler.terms import Named, Outcome, Scope, SourceValue, Term, alone, constant
+from hardtack.compiler.terms import Compound, Named, Scope, SourceValue, Term, alone, constant
 from hardtack.ir.builder import is_rolled
 from hardtack.ir.statements import is_reliance, unguarded
 from hardtack.language.mentions import mentions
 from hardtack.language.syntax import Node, parse_formula
 
 
-def check(pools: Pools, compiler: Compiler, call: Node, scope: Scope) -> Outcome:
+def check(pools: Pools, compiler: Compiler, call: Node, scope: Scope) -> Compound:
     rule = compiler.batch.rules.checks[call.value]
     place = partial(compiler.batch.pack.place, "checks", call.value)
     parts = zip(rule.takes, arguments(call, *rule.takes), strict=True)
     texts = " ".join(map(str, rule.parts.values()))
-    given = {name: compiler.term(p, scope.but(whole=f"{name}[" in texts)) for name, p in parts}
+    given = {
+        name: compiler.term(p, scope.but(wants_table=f"{name}[" in texts)) for name, p in parts
+    }
     names: dict[str, Named] = dict(given)
-    outcome, builder = Outcome({}), compiler.builder
-    inside = scope.but(names=names, tested=False)
+    outcome, builder = Compound({}), compiler.builder
+    inside = scope.but(names=names, reports_tests=False)
     for key, formula in rule.parts.items():
         name = "roll" if key == "dice" else key.removeprefix("dice.")
         entry = SourceValue(formula, place(key))
@@ -28,17 +30,20 @@ def check(pools: Pools, compiler: Compiler, call: Node, scope: Scope) -> Outcome
         inside = inside.but(built_in=built_in, results={} if built_in else dict.fromkeys(names, ()))
         inner = inside.but(address=f"{scope.at(call)}/{name}")
         if name == "success":
-            telling = inner.but(told=False)
+            telling = inner.but(narrated=False)
         with builder.capture() as block:
-            part: Term | Outcome
+            part: Term | Compound
             if isinstance(formula, str) and pools.is_pool(parse_formula(formula), inner):
                 with compiler.explaining(inner := compiler.entered(entry, inner)):
                     part = compiler.result(parse_formula(formula), inner)
             else:
                 part = compiler.written(constant(entry), inner)
         if "success" in outcome.fields:
-            earlier = [s for n in mentions(formula) for s in outcome.reliances.get(n, ())]
-            outcome.reliances[name] = [*earlier, *(unguarded(s) for s in block if is_reliance(s))]
+            earlier = [s for n in mentions(formula) for s in outcome.parameter_reads.get(n, ())]
+            outcome.parameter_reads[name] = [
+                *earlier,
+                *(unguarded(s) for s in block if is_reliance(s)),
+            ]
             block = [statement for statement in block if not is_reliance(statement)]
         builder.add(block)
         names[name] = part
@@ -46,15 +51,15 @@ def check(pools: Pools, compiler: Compiler, call: Node, scope: Scope) -> Outcome
     rolled = outcome.fields.get("roll")
     total = {"total": rolled} if isinstance(rolled, Term) else {}
     compiler.roller.test(outcome.term.truth, scope, **(total | given))
-    if compiler.roller.watching == "everything" and scope.told and scope.tested:
-        _tell(compiler, rule.success, outcome, given, telling, scope)
+    if compiler.roller.has_diary and scope.narrated and scope.reports_tests:
+        _narrate(compiler, rule.success, outcome, given, telling, scope)
     return outcome
 
 
-def _tell(
+def _narrate(
     compiler: Compiler,
     success: object,
-    outcome: Outcome,
+    outcome: Compound,
     given: dict[str, Term],
     inner: Scope,
     scope: Scope,
@@ -77,7 +82,7 @@ def _tell(
                 compiler.builder.add(needed)
                 sign = test.value[0] if test is tree else "against"
                 passed = outcome.term.truth
-                return compiler.tell_of_test(
+                return compiler.narrate_test(
                     passed, left, sign, right, scope, of_check=True, **more
                 )
     return compiler.roller.narrate(

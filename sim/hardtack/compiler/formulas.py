@@ -19,10 +19,10 @@ from hardtack.compiler.symbols import CellBatch, Symbols
 from hardtack.compiler.terms import (
     EPS,
     FAILED,
+    Compound,
     Missing,
     MisuseError,
     Option,
-    Outcome,
     Scope,
     SourceValue,
     Term,
@@ -71,7 +71,7 @@ class Compiler:
         symbol = self.resolver.meaning(name, built_in).symbol
         return symbol.words() if symbol and symbol.words else ()
 
-    def rely_on(self, entries: Iterable[Option]) -> None:
+    def note_read(self, entries: Iterable[Option]) -> None:
         """Notes that the runs which get here rest on some named values."""
         paths = (entry.place.key for entry in entries if isinstance(entry, SourceValue))
         if named := frozenset(path for path in paths if path.startswith("values.")):
@@ -103,7 +103,7 @@ class Compiler:
         if missing:
             lacking = lookup(np.isin(np.arange(len(options)), list(missing)), entries.expr)
             self.builder.emit(Fault(lambda at: missing[int(at)]), entries.expr, when=lacking)
-        self.rely_on(
+        self.note_read(
             e for e in options if isinstance(e, SourceValue) and not isinstance(e.value, dict)
         )
         return options
@@ -134,7 +134,7 @@ class Compiler:
     def _entry(self, entry: Option, scope: Scope, words: bool, read: Reading) -> Term:
         if not isinstance(entry, SourceValue):
             return FAILED
-        if not scope.whole and (key := self.goes_by(entry)):
+        if not scope.wants_table and (key := self.goes_by(entry)):
             return self.written(self.today(constant(entry), key, scope), scope, words, read)
         if not isinstance(entry.value, str):
             return constant(entry.value if isinstance(entry.value, int | float) else entry)
@@ -218,7 +218,7 @@ class Compiler:
         """A formula's term. A check standing alone means its `success`."""
         return alone(self.result(node, scope))
 
-    def result(self, node: Node, scope: Scope) -> Term | Outcome:
+    def result(self, node: Node, scope: Scope) -> Term | Compound:
         self._parts = self._parts + 1 if self._depth else 0
         if self._depth > limits.FORMULA_DEPTH or self._parts > limits.FORMULA_PARTS:
             raise MisuseError(
@@ -231,9 +231,9 @@ class Compiler:
         finally:
             self._depth -= 1
 
-    def _result(self, node: Node, scope: Scope) -> Term | Outcome:
-        if scope.whole and node.kind not in ("name", "entry", "either"):
-            scope = scope.but(whole=False)
+    def _result(self, node: Node, scope: Scope) -> Term | Compound:
+        if scope.wants_table and node.kind not in ("name", "entry", "either"):
+            scope = scope.but(wants_table=False)
         if scope.member is not None and _counts_heads(node) and not self._is_own("alive", scope):
             raise MisuseError(
                 "Here alive is one member's, so it is 1 or 0. For how many are living, write "
@@ -274,14 +274,14 @@ class Compiler:
                 return self.either(test, *(partial(self.term, p, scope) for p in node.parts[1:]))
             case "compare":
                 holds = self._comparisons(node, 0, self.term(node.parts[0], scope), scope)
-                return Term(holds, half_width=_doubt_before_a_sign(node.parts[0]))
+                return Term(holds, ambiguity=_ambiguity_before_a_sign(node.parts[0]))
             case "entry":
                 return self._look_up(node, scope)
             case "call":
                 return self._call(node, scope)
         raise MisuseError("A list comes after `in` or before [1d6], and `name=` inside roll().")
 
-    def _call(self, call: Node, scope: Scope) -> Term | Outcome:
+    def _call(self, call: Node, scope: Scope) -> Term | Compound:
         symbols = self.symbols
         if check := self.resolver.called("checks", call.value, scope):
             return symbols.checks[check](replace(call, value=check), scope)
@@ -314,7 +314,7 @@ class Compiler:
         self.builder.branch(test, *blocks)
         return Term(select(test, *exprs), options) if taken is None else terms[not taken]
 
-    def _name(self, node: Node, scope: Scope) -> Term | Outcome:
+    def _name(self, node: Node, scope: Scope) -> Term | Compound:
         name = node.value
         if name in scope.names:
             if (named := scope.names[name]) is None:
@@ -370,18 +370,18 @@ class Compiler:
             # A check has had its test; comparing its margin is only reading the result.
             rolled = (is_rolled(left.expr) or is_rolled(right.expr)) and left.options is None
             names = node.mentions("name") if rolled else ()
-            if rolled and not any(isinstance(scope.names.get(name), Outcome) for name in names):
+            if rolled and not any(isinstance(scope.names.get(name), Compound) for name in names):
                 self.roller.test(result, scope, total=left, target=right)
                 # `if sixes == 0` sorts a result that has been told, and is nobody's aim.
                 sorts = sign in ("==", "!=") or (sign[0] == "<" and right.fixed in (0, 1))
                 if not (sorts and node.parts[at].kind in ("name", "call")):
-                    self.tell_of_test(result, left, sign, right, scope)
+                    self.narrate_test(result, left, sign, right, scope)
         if at + 1 == len(node.value):
             return result
         rest = partial(self._comparisons, node, at + 1, right, scope)
         return self.builder.either(result, rest, lambda: FALSE)
 
-    def tell_of_test(
+    def narrate_test(
         self,
         success: Expr,
         left: Term,
@@ -395,9 +395,13 @@ class Compiler:
         """Tells a diary of a comparison, with the side that was rolled as its total."""
         if is_rolled(right.expr) and not is_rolled(left.expr):
             left, sign, right = right, _MIRRORED.get(sign, sign), left
-        if scope.told and scope.tested:
+        if scope.narrated and scope.reports_tests:
             told = {"total": left, "target": right, **more}
-            facts = {"sign": sign, "of_check": of_check, "bare": left.expr is self.roller.last_told}
+            facts = {
+                "sign": sign,
+                "of_check": of_check,
+                "bare": left.expr is self.roller.last_narrated,
+            }
             self.roller.narrate("test", scope.member, facts, success=success, **told)
 
     def _contains(self, collection: Node, item: Term, scope: Scope) -> Expr:
@@ -418,7 +422,7 @@ class Compiler:
         )
         if symbol and symbol.holds:
             return symbol.holds(item)
-        holder = self.term(collection, scope.but(whole=True))
+        holder = self.term(collection, scope.but(wants_table=True))
         return tables.contains(holder, dates.as_key(self.batch.scenario.calendar, item, holder))
 
     def _compared(self, sign: str, left: Term, right: Term) -> Expr:
@@ -453,7 +457,7 @@ class Compiler:
         homes = (e for e in entries if isinstance(e, dict) and len(e.keys() & set(words)) > 1)
         return set(words).union(*homes) - {"otherwise"}
 
-    def _look_up(self, node: Node, scope: Scope) -> Term | Outcome:
+    def _look_up(self, node: Node, scope: Scope) -> Term | Compound:
         owner, key = node.parts
         plain = owner.kind == "name" and key.kind == "word" and owner.value not in scope.names
         prefixed = plain and self.symbols.prefixes.get(owner.value.removeprefix(QUALIFIER))
@@ -461,11 +465,11 @@ class Compiler:
             return prefixed(self.resolver.meaning(key.value, scope.built_in).key, scope)
         if owner.kind == "list":
             return self._in_list(owner.parts, self.term(key, scope).number, scope)
-        table = self.result(owner, scope.but(whole=True))
-        if isinstance(table, Outcome):
+        table = self.result(owner, scope.but(wants_table=True))
+        if isinstance(table, Compound):
             if key.kind != "word" or key.value not in table.fields:
                 raise MisuseError(table.lacking(key.value))
-            self.builder.add(table.reliances.get(key.value, ()))
+            self.builder.add(table.parameter_reads.get(key.value, ()))
             return table.fields[key.value]
         entries = self.entries(table, key, scope)
         if entries is FAILED:
@@ -474,12 +478,12 @@ class Compiler:
 
     def entries(self, table: Term, key: Node, scope: Scope) -> Term:
         """What a key finds in a table, as written. A plain word or roll must find something."""
-        if FAILED in (position := self.term(key, scope.but(whole=False)), table):
+        if FAILED in (position := self.term(key, scope.but(wants_table=False)), table):
             return FAILED
         position = dates.as_key(self.batch.scenario.calendar, position, table)
         if position.options is None:
             if by := self.all_go_by(table):  # a number looks in today's table
-                table = self.written(self.today(table, by, scope), scope.but(whole=True))
+                table = self.written(self.today(table, by, scope), scope.but(wants_table=True))
         elif key.kind == "word" and self.all_go_by(table) == "terrain":
             # Two everyday names, such as town and village, may well be two things.
             names = everyday_names(self.vocabulary("terrain", built_in=True)).items()
@@ -566,11 +570,11 @@ def _refuse_joined_keys(
             )
 
 
-def _doubt_before_a_sign(left: Node) -> str:
+def _ambiguity_before_a_sign(left: Node) -> str:
     """What the parser doubted about any dice that stand just before a comparison's sign."""
     while left.kind == "sign":
         left = left.parts[-1]
-    return left.value.half_width if left.kind == "dice" else ""
+    return left.value.ambiguity if left.kind == "dice" else ""
 
 
 def _as_typed(term: Term) -> Term:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from hardtack.compiler import tables
-from hardtack.compiler.arithmetic import SIGNS, compare
+from hardtack.compiler.arithmetic import OPERATIONS, compare
 from hardtack.compiler.checks import check
 from hardtack.compiler.formulas import Compiler
 from hardtack.compiler.pools import Pools
@@ -27,14 +27,14 @@ _DIE_SIZES = [0.0, 4.0, 6.0, 8.0, 10.0, 12.0, 20.0]
 
 def _of_one_number(compiler: Compiler, call: Node, scope: Scope) -> Term:
     (part,) = arguments(call, "number")
-    return Term(SIGNS[call.value](compiler.term(part, scope).number))
+    return Term(OPERATIONS[call.value](compiler.term(part, scope).number))
 
 
 def _of_several(compiler: Compiler, call: Node, scope: Scope) -> Term:
     if len(call.parts) < 2:
         raise MisuseError(f"{call.value}() needs two or more numbers, with commas between.")
     numbers = [compiler.term(part, scope).number for part in call.parts]
-    return Term(folded(SIGNS[call.value], numbers, ZERO))
+    return Term(folded(OPERATIONS[call.value], numbers, ZERO))
 
 
 def _roll(compiler: Compiler, call: Node, scope: Scope) -> Term:
@@ -76,11 +76,11 @@ def _happens(compiler: Compiler, call: Node, scope: Scope) -> Term:
 
 def _pick(compiler: Compiler, call: Node, scope: Scope) -> Term:
     (part,) = arguments(call, "table")
-    if (table := compiler.term(part, scope.but(whole=True))) is FAILED:
+    if (table := compiler.term(part, scope.but(wants_table=True))) is FAILED:
         return table
     entries = [entry for each in tables.tables_in(table) for entry in each.entries.values()]
     if (by := compiler.all_go_by(table)) and all(isinstance(entry, dict) for entry in entries):
-        table = compiler.written(compiler.today(table, by, scope), scope.but(whole=True))
+        table = compiler.written(compiler.today(table, by, scope), scope.but(wants_table=True))
 
     def weight(name: Term) -> Expr:
         entry = partial(compiler.written, tables.look_up(table, name), scope)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from hardtack.compiler.arithmetic import SIGNS
+from hardtack.compiler.arithmetic import OPERATIONS
 from hardtack.compiler.dates import month_position
 from hardtack.compiler.symbols import Symbols
 from hardtack.compiler.terms import Scope
@@ -58,4 +58,4 @@ def days_in(period: str, symbols: Symbols, scope: Scope, scenario: Scenario) -> 
 
 
 def _divides(by: int, number: Expr) -> Expr:
-    return SIGNS["%"](number, const(float(by))).equals(0)
+    return OPERATIONS["%"](number, const(float(by))).equals(0)

@@ -16,7 +16,7 @@ from hardtack.compiler.arithmetic import floor
 from hardtack.compiler.formulas import Compiler
 from hardtack.compiler.rolls import limit_results
 from hardtack.compiler.symbols import arguments
-from hardtack.compiler.terms import MisuseError, Outcome, Pool, Scope, Term
+from hardtack.compiler.terms import Compound, MisuseError, Pool, Scope, Term
 from hardtack.ir.grids import fixed, grid
 from hardtack.ir.values import (
     ZERO,
@@ -50,7 +50,7 @@ class Pools:
     def is_pool(self, node: Node, scope: Scope) -> bool:
         if node.kind == "entry" and node.parts[0].kind == "name":
             check, part = scope.names.get(node.parts[0].value), node.parts[1].value
-            return isinstance(check, Outcome) and isinstance(check.fields.get(part), Pool)
+            return isinstance(check, Compound) and isinstance(check.fields.get(part), Pool)
         if node.kind == "call":
             is_check = self.compiler.resolver.called("checks", node.value, scope)
             return node.value.removeprefix(QUALIFIER) in _MAKING and not is_check
@@ -158,14 +158,14 @@ class Pools:
                 f"it has {{:g}} dice. Such a pool holds {most} dice at most. Cap it with min()."
             )
             self.roller.refuse(size > most, scope, problem, size)
-        if scope.supposing and sizes == [widest] and (count := fixed(size)) is not None:
+        if scope.averaging and sizes == [widest] and (count := fixed(size)) is not None:
             counts = self._every_way(int(count), _outside_in(widest), scope)
         else:
             # Draws go by their place in the order, so that every variant meets the same luck.
             drawn, left = [], size
             for place in range(widest - 1):
                 open_ = maximum(sides - place, 1)
-                own = scope.but(address=f"{scope.address}/{place}", told=False)
+                own = scope.but(address=f"{scope.address}/{place}", narrated=False)
                 dice = {"count": left, "sides": open_, "at_least": open_}
                 drawn.append(self.roller.varying(dice, own, min(size.high, most)))
                 left = builder.let("left", maximum(left - drawn[-1], 0))
@@ -173,7 +173,7 @@ class Pools:
             for each in map(int, sizes):
                 for face, shown in zip(_outside_in(each), [*drawn, left], strict=False):
                     counts[face] = _either(sides.equals(each), shown, counts[face])
-        if scope.told:
+        if scope.narrated:
             shows = {f"face {face}": count for face, count in counts.items()}
             self.roller.narrate("pool", scope.member, {"verb": verb}, sides=sides, **shows)
         return Pool.of(size, sides, counts)
@@ -205,7 +205,7 @@ class Pools:
         for face in pool.counts:
             names = {_EACH: Term(const(face))}
             each = self._for_one_die(test, found[0], scope, others, names)
-            own = scope.but(names=scope.names | names, tested=False)
+            own = scope.but(names=scope.names | names, reports_tests=False)
             passes[face] = self.compiler.term(each, own).truth
         # Counted back from the face drawn last, it reads no more draws than it must.
         *early, last = pool.counts

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from math import prod
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from hardtack import limits
-from hardtack.compiler.arithmetic import SIGNS
-from hardtack.compiler.terms import EPS, MisuseError, Scope, Supposition, Term
+from hardtack.compiler.arithmetic import OPERATIONS
+from hardtack.compiler.terms import EPS, Averaging, MisuseError, Scope, Term
 from hardtack.errors import HeadcountsDifferError
 from hardtack.ir.builder import Builder, is_rolled
 from hardtack.ir.grids import fixed, grid, jointly, size
@@ -39,9 +38,6 @@ from hardtack.ir.values import (
 )
 from hardtack.language.dice import DRAW_RANGE, FIELDS, Dice, Faces, faces_of
 
-Watching: TypeAlias = Literal["nothing", "everything"]
-"""What is told as it happens. A diary watches everything."""
-
 DIARY, TESTS = "diary", "tests"
 MOST_AVERAGED = 10_000
 _WHOLE = "Dice come in whole numbers. Round with floor() or ceil()."
@@ -53,22 +49,25 @@ class Roller:
     """Rolls the dice of one party, or with no name, of the world."""
 
     def __init__(
-        self, builder: Builder, day: Expr, party: str, members: tuple[str, ...], watching: Watching
+        self, builder: Builder, day: Expr, party: str, members: tuple[str, ...], has_diary: bool
     ) -> None:
         self.builder, self.day, self.party, self.members = builder, day, party, members
         self.headcounts_differ = False
         """Whether some of the members are in only some cells."""
-        self.watching, self.tells_tests = watching, False
+        self.has_diary = has_diary
+        """Whether all that happens is narrated."""
+        self.tells_tests = False
+        """Whether exact odds hear of each roll against a target."""
         self.unranked: set[str] = set()
         """The addresses of rolls that only pick a row of a table, so that no face is the better."""
-        self.last_told: Expr | None = None
+        self.last_narrated: Expr | None = None
         """What the latest roll that a diary was told of shows."""
 
     def narrate(
         self, kind: str, member: Expr | None, facts: Mapping[str, object] = {}, **told: Term | Expr
     ) -> None:
         """Tells a diary, if there is one, of something that happens."""
-        if self.watching == "everything":
+        if self.has_diary:
             terms = {
                 name: each if isinstance(each, Term) else Term(each) for name, each in told.items()
             }
@@ -82,7 +81,7 @@ class Roller:
 
     def test(self, success: Expr, scope: Scope, **told: Term) -> None:
         """Tells exact odds, if their probe asks, of a roll against a target."""
-        if scope.told and scope.tested and self.tells_tests:
+        if scope.narrated and scope.reports_tests and self.tells_tests:
             sides = (told[name] for name in ("target", "total") if name in told)
             aims = [side.number for side in sides if not (is_rolled(side.expr) or side.options)]
             entry = Entry(TESTS, self.party, ("success", "target"), facts={"scope": scope})
@@ -96,7 +95,9 @@ class Roller:
 
         self.builder.emit(Fault(message), self.day, *values, when=when)
 
-    def _luck(self, scope: Scope, faces: Faces | None = None, where: str = "") -> UniformDraw:
+    def _uniform_draw(
+        self, scope: Scope, faces: Faces | None = None, where: str = ""
+    ) -> UniformDraw:
         site = DrawSite(self.party, self.members, scope.address, faces, where)
         return uniform_draw(site, self.day, scope.member or index(len(self.members)), scope.attempt)
 
@@ -104,16 +105,16 @@ class Roller:
         """The position of the face that comes up at the scope's address."""
         if len(faces.weights) == 1:
             return index(0)
-        if not scope.supposing:
-            return draw(Face, self._luck(scope, faces))
+        if not scope.averaging:
+            return draw(Face, self._uniform_draw(scope, faces))
         # Inside total() and the like each member has dice of their own: one digit of the counter.
         sides = len(faces.weights)
-        rollers = 1 if scope.member is scope.supposing.member else self.headcount()
+        rollers = 1 if scope.member is scope.averaging.member else self.headcount()
         limit_results(sides**rollers)
         digits = np.arange(sides**rollers)[:, None] // sides ** np.arange(rollers) % sides
         counter = index_slot("face", len(digits), uniform=True, local=True, steady=True)
         weights = [prod(faces.weights[digit] for digit in row) for row in digits.tolist()]
-        scope.supposing.rolls.append((counter, weights))
+        scope.averaging.rolls.append((counter, weights))
         return lookup(digits, load(counter), (rollers > 1 and scope.member) or index(0))
 
     def roll(self, dice: Dice, scope: Scope) -> Expr:
@@ -121,10 +122,10 @@ class Roller:
         face, results = self.face(faces, scope), faces.results
         gapless = results[-1] - results[0] == len(results) - 1
         shown = number(face) + results[0] if gapless else lookup(results, face)
-        if scope.told:
+        if scope.narrated:
             facts = {"dice": str(dice), "counts": dice.counts or dice.at_least is not None}
             self.narrate("roll", scope.member, facts, shows=shown)
-            self.last_told = shown
+            self.last_narrated = shown
         return shown
 
     def roll_of(self, numbers: Mapping[str, Expr], scope: Scope) -> Expr:
@@ -139,7 +140,7 @@ class Roller:
             except ValueError as error:
                 raise MisuseError(f"{error}.") from None
             return self.roll(dice, scope)
-        whole = {name: SIGNS["round"](value) for name, value in numbers.items()}
+        whole = {name: OPERATIONS["round"](value) for name, value in numbers.items()}
         odd = [~(op("abs", numbers[name] - whole[name]) <= EPS) for name in numbers]
         self.builder.refuse(folded(Expr.__or__, odd, FALSE), f"{scope.where} {_WHOLE}")
         count, sides = whole["count"], whole["sides"]
@@ -160,7 +161,7 @@ class Roller:
 
     def varying(self, numbers: Mapping[str, Expr], scope: Scope, most: float = Rolled.high) -> Expr:
         """A roll of whatever dice some whole numbers describe in each run."""
-        if scope.supposing and self.builder.live:
+        if scope.averaging and self.builder.live:
             raise MisuseError(_NOT_EXACT)
         digits, base = [], 1
         for name, radix in FIELDS.items():
@@ -171,9 +172,9 @@ class Roller:
         result.rolled = result.steady = True
         with self.builder.each("dice", total(digits)) as dice_code:
             self.builder.store(
-                result, draw(Rolled, self._luck(scope, where=scope.where), dice_code)
+                result, draw(Rolled, self._uniform_draw(scope, where=scope.where), dice_code)
             )
-            if scope.told:
+            if scope.narrated:
                 facts = {"counts": "at_least" in numbers}
                 self.narrate("roll", scope.member, facts, dice=dice_code, shows=load(result))
         return load(result)
@@ -187,15 +188,15 @@ class Roller:
         """True with the given chance."""
         if fixed(chance) in (0, 1):
             return const(bool(fixed(chance)))
-        if scope.supposing and self.builder.live:
+        if scope.averaging and self.builder.live:
             raise MisuseError(_NOT_EXACT)
         if chance.low < 0 or chance.high > 1:
             self.builder.refuse(
                 (chance < -EPS) | (chance > 1 + EPS), f"{scope.where} {CHANCE_RANGE}"
             )
-        if scope.told:
+        if scope.narrated:
             self.narrate("chance", scope.member, chance=chance)
-        return draw(Under, self._luck(scope), chance * DRAW_RANGE)
+        return draw(Under, self._uniform_draw(scope), chance * DRAW_RANGE)
 
     def pick(self, weights: Mapping[str, Expr], scope: Scope) -> Term:
         """One of the words, each as likely as its weight."""
@@ -214,16 +215,16 @@ class Roller:
         cuts = np.ceil(running / np.where(unfit, 1, running[..., -1])[..., None] * DRAW_RANGE)
         likely = np.asarray((stacked > 0).reshape(-1, len(names)).any(axis=0) | unfit.all())
         names, cuts = [n for n, can in zip(names, likely, strict=True) if can], cuts[..., likely]
-        if scope.supposing:
+        if scope.averaging:
             # One roll serves every row of the table: its faces lie between all the rows' cuts.
             edges = np.unique([0, *cuts.ravel(), DRAW_RANGE]).astype(np.int64)
             picked = np.minimum((cuts[..., None, :] <= edges[:-1, None]).sum(-1), len(names) - 1)
             face = self.face(_between(tuple(edges.tolist())), scope)
             return Term(lookup(picked, *axes, face), names)
-        if scope.told:
+        if scope.narrated:
             likeliest = np.diff(cuts, prepend=0).max(axis=-1) / DRAW_RANGE
             self.narrate("chance", scope.member, chance=lookup(np.asarray(likeliest), *axes))
-        drawn = self._luck(scope)
+        drawn = self._uniform_draw(scope)
 
         def among(first: int, last: int) -> Expr:
             if first == last:
@@ -238,12 +239,12 @@ class Roller:
 
     def average(self, build: Callable[[Scope], Expr], scope: Scope) -> Expr:
         """The exact mean of a number over the dice that building it rolls."""
-        supposed = Supposition(scope.member)
+        averaging = Averaging(scope.member)
         with self.builder.capture() as block:
-            value = build(scope.but(supposing=supposed, told=False))
-        counters = {counter for counter, _ in supposed.rolls}
+            value = build(scope.but(averaging=averaging, narrated=False))
+        counters = {counter for counter, _ in averaging.rolls}
         block = [unguarded(s) if is_reliance(s) and s.reads & counters else s for s in block]
-        weights = {load(counter): np.array(each, float) for counter, each in supposed.rolls}
+        weights = {load(counter): np.array(each, float) for counter, each in averaging.rolls}
         found = grid(value)
         others = [axis for axis in found.axes if axis not in weights] if found else []
         if found and not any(part.reads & counters for part in (*others, *block)):  # type: ignore[attr-defined]
@@ -261,7 +262,7 @@ class Roller:
             self.builder.add(block)
             weight = folded(Expr.__mul__, [lookup(w, at) for at, w in weights.items()], const(1))
             self.builder.increase(summed, weight * value)
-        for counter, each in reversed(supposed.rolls):
+        for counter, each in reversed(averaging.rolls):
             body = [Loop((const(True),), (tuple(body),), slot=counter, cap=len(each))]
         self.builder.add(body)
         return load(summed) / ways

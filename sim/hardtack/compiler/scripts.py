@@ -17,9 +17,9 @@ from hardtack.compiler.terms import (
     ATTEMPTS_IN_ALL,
     EPS,
     FAILED,
+    Compound,
     MisuseError,
     Named,
-    Outcome,
     Pool,
     Results,
     Scope,
@@ -53,7 +53,7 @@ class Scripts:
 
     def __init__(self, compiler: Compiler, words: Words) -> None:
         self.compiler, self.builder, self.words = compiler, compiler.builder, words
-        self.asides = 0
+        self.nested_member_loops = 0
         """How many loops over members have been built inside one member's own script."""
         self._calls = 0
 
@@ -110,7 +110,7 @@ class Scripts:
         activities = self.compiler.batch.rules.activities.values()
         return [text for a in activities if a.first == script for text in (a.attempt, a.last)]
 
-    def _can_keep(self, symbol: Symbol, line: Node, value: Term | Outcome, scope: Scope) -> bool:
+    def _can_keep(self, symbol: Symbol, line: Node, value: Term | Compound, scope: Scope) -> bool:
         """Whether a line can set something, and a later one get back what it set."""
         if line.value not in scope.results:  # it has made way, and is kept under another name
             return False
@@ -182,7 +182,9 @@ class Scripts:
 
     def _set(self, line: Node, scope: Scope, outer: Scope) -> None:
         name, compiler = line.value, self.compiler
-        result = compiler.result(line.parts[0], scope.but(whole=self._is_table(name, outer.text)))
+        result = compiler.result(
+            line.parts[0], scope.but(wants_table=self._is_table(name, outer.text))
+        )
         symbol = compiler.resolver.symbol(name, scope)
         keyed = replace(line, value=compiler.resolver.meaning(name, scope.built_in).key)
         if symbol and (name not in scope.results or self._can_keep(symbol, keyed, result, scope)):
@@ -210,10 +212,10 @@ class Scripts:
                 self.builder.store(slot, alone(count).expr)
             return None
         if isinstance(variable := scope.names.get(name), Variable):
-            if isinstance(result, Outcome):
+            if isinstance(result, Compound):
                 raise MisuseError(f"{name} was named outside this loop. Give the check a new name.")
             return self.builder.store(variable.slot, self.stored(variable, result, scope))
-        if isinstance(result, Outcome):
+        if isinstance(result, Compound):
             scope.names[name] = result.remade(self.kept)
             return None
         scope.names[name] = kept = self.kept(name, result)
@@ -221,8 +223,8 @@ class Scripts:
             compiler.roller.narrate("result", scope.member, {"name": name}, value=kept)
         return None
 
-    def _named(self, name: str, result: Term | Outcome) -> Term | Outcome:
-        return result.remade(self.kept) if isinstance(result, Outcome) else self.kept(name, result)
+    def _named(self, name: str, result: Term | Compound) -> Term | Compound:
+        return result.remade(self.kept) if isinstance(result, Compound) else self.kept(name, result)
 
     def _is_table(self, name: str, script: object) -> bool:
         """Whether a script, or an activity's later ones, look something up in a name."""
@@ -238,7 +240,7 @@ class Scripts:
             raise MisuseError("A world script has no members. Put this under [dawn] instead.")
         self.make_changeable(list(scope.names), line.parts[1], scope)
         if scope.member:
-            self.asides += 1
+            self.nested_member_loops += 1
             size = self.compiler.roller.headcount()
             scope, outer = (self._in_turn(each, scope.member, size) for each in (scope, outer))
 
@@ -302,7 +304,7 @@ class Scripts:
         """A line that calls a script, or runs the row that it looks up."""
         (node,), compiler, scripts = line.parts, self.compiler, self.compiler.batch.rules.scripts
         if node.kind == "entry":
-            table = compiler.term(node.parts[0], scope.but(whole=True))
+            table = compiler.term(node.parts[0], scope.but(wants_table=True))
             entries = compiler.entries(table, node.parts[1], scope)
             if node.parts[1].kind in ("dice", "digits") and node.parts[0].kind == "name":
                 compiler.roller.narrate("table", scope.member, {"name": node.parts[0].value})
@@ -312,7 +314,9 @@ class Scripts:
             parts = zip(called.takes, arguments(node, *called.takes), strict=True)
             names: dict[str, Named] = {}
             for name, part in parts:
-                given = compiler.result(part, scope.but(whole=self._is_table(name, called.script)))
+                given = compiler.result(
+                    part, scope.but(wants_table=self._is_table(name, called.script))
+                )
                 names[name] = self._named(name, given)
             entry = SourceValue(called.script, compiler.batch.pack.place("scripts", key))
             inner = compiler.entered(entry, scope)
@@ -384,17 +388,20 @@ class Scripts:
             return None
         if (taken := fixed(test)) is not None or one is other:
             return one if taken else other
-        if isinstance(one, Outcome) or isinstance(other, Outcome):
-            if not (isinstance(one, Outcome) and isinstance(other, Outcome)) or (
+        if isinstance(one, Compound) or isinstance(other, Compound):
+            if not (isinstance(one, Compound) and isinstance(other, Compound)) or (
                 one.fields.keys() != other.fields.keys()
             ):
                 raise MisuseError(f"{name} is another kind of roll in each branch. Use two names.")
-            merged = Pool({}) if isinstance(one, Pool) else Outcome({})
+            merged = Pool({}) if isinstance(one, Pool) else Compound({})
             for key, part in one.fields.items():
                 both = self._merged(key, test, [part, other.fields[key]], bodies)
-                assert isinstance(both, Term | Outcome)
+                assert isinstance(both, Term | Compound)
                 merged.fields[key] = both
-                merged.reliances[key] = [*one.reliances.get(key, ()), *other.reliances.get(key, ())]
+                merged.parameter_reads[key] = [
+                    *one.parameter_reads.get(key, ()),
+                    *other.parameter_reads.get(key, ()),
+                ]
             return merged
         exprs, options = alike([v.term if isinstance(v, Variable) else v for v in (one, other)])
         if not any(bodies):

@@ -9,8 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from hardtack.compiler.terms import (
+    Compound,
     MisuseError,
-    Outcome,
     Scope,
     SourceValue,
     Term,
@@ -27,7 +27,7 @@ from hardtack.language.syntax import Node
 
 Change: TypeAlias = Callable[[Node, Term, Scope], None]
 """Builds a line that sets, adds to or takes from something, given the line's amount."""
-Function: TypeAlias = Callable[[Node, Scope], Term | Outcome]
+Function: TypeAlias = Callable[[Node, Scope], Term | Compound]
 Procedure: TypeAlias = Callable[[Node, Scope], None]
 
 BUILT_IN_NAME = "built in"
@@ -113,13 +113,13 @@ class Symbols:
         """The engine's view of both. Whatever it adds is built in."""
         self.declared: dict[tuple[str, str], Symbol] = {}
         """Those that files declare, by section and name."""
-        self.prefixes: dict[str, Callable[[str, Scope], Term | Outcome]] = {}
+        self.prefixes: dict[str, Callable[[str, Scope], Term | Compound]] = {}
         """The first halves of two-part names, such as `skills.hunt`."""
         self.functions: dict[str, Function] = {}
         self.checks: dict[str, Function] = {}
         self.procedures: dict[str, Procedure] = {}
         """What scripts can call on a line by itself, besides the files' own scripts."""
-        self.of_pools: Callable[[Node, Scope], Term | Outcome | None] = lambda *_: None
+        self.of_pools: Callable[[Node, Scope], Term | Compound | None] = lambda *_: None
         """Builds a call that makes or reads a pool of dice, or gives None for any other call."""
         self.members: Callable[[Node, Scope, Callable[[Expr], None]], None] | None = None
         """Builds `for member in ...`, given what builds its body for one member."""

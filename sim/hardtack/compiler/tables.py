@@ -15,14 +15,14 @@ from hardtack.errors import near, show
 from hardtack.ir.grids import grid, jointly
 from hardtack.ir.values import FALSE, ZERO, Expr, Kind, folded, lookup, search, select
 from hardtack.language import rows
-from hardtack.language.notation import doubt_about_digits
+from hardtack.language.notation import ambiguous_digits
 
 L = TypeVar("L")
 R = TypeVar("R")
 T = TypeVar("T")
 
 
-def pairwise(
+def map_pairs(
     function: Callable[[L, R], T], left: tuple[Expr, Sequence[L]], right: tuple[Expr, Sequence[R]]
 ) -> tuple[Expr, list[T]]:
     """The function of two things, each given as a position among options, in the same form.
@@ -43,7 +43,7 @@ def pairwise(
 def truths(
     test: Callable[[L, R], bool], left: tuple[Expr, Sequence[L]], right: tuple[Expr, Sequence[R]]
 ) -> Expr:
-    position, results = pairwise(test, left, right)
+    position, results = map_pairs(test, left, right)
     return lookup(np.array(results), position)
 
 
@@ -64,12 +64,12 @@ def look_up(table: Term, key: Term) -> Term:
     """The entries, as written, that a key finds: a word in a table, or a number in bands."""
     tables = table.expr, tables_in(table, lists_too=key.options is None)
     if key.options is not None:
-        return Term(*pairwise(partial(_entry, key.aliases or {}), tables, (key.expr, key.words)))
+        return Term(*map_pairs(partial(_entry, key.aliases or {}), tables, (key.expr, key.words)))
     known = grid(key.number)
     fractions = not (known and np.all(np.abs(known.cells - np.rint(known.cells)) <= EPS))
     starts = sorted({start for each in tables[1] for start, _ in _stretches(each, fractions)})
     band = search(tuple(start - EPS for start in starts[1:]), key.number)
-    return Term(*pairwise(partial(_band, fractions), tables, (band, starts)))
+    return Term(*map_pairs(partial(_band, fractions), tables, (band, starts)))
 
 
 def _entry(aliases: Mapping[str, str], table: SourceValue, key: str) -> SourceValue | Missing:
@@ -163,7 +163,7 @@ def require_digits(table: Term, name: str) -> None:
     for each in tables_in(table, lists_too=True):
         spans = sorted(filter(None, (rows.span(label) for label, _, _ in _rows(each))))
         if rows.digits_of(spans) != name:
-            raise MisuseError(doubt_about_digits(name))
+            raise MisuseError(ambiguous_digits(name))
 
 
 def same_words(left: Term, right: Term) -> Expr:

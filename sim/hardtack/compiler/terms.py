@@ -67,7 +67,7 @@ class Term:
 
     expr: Expr
     options: Sequence[Option] | None = None
-    half_width: str = ""
+    ambiguity: str = ""
     """Why a truth that may have been meant as a count of dice cannot be used as a number."""
     aliases: Mapping[str, str] | None = None
     """For the terrain, the everyday names that stand for some of its words."""
@@ -83,8 +83,8 @@ class Term:
     @property
     def number(self) -> Expr:
         """True is 1 and false is 0."""
-        if self.half_width:
-            raise MisuseError(self.half_width)
+        if self.ambiguity:
+            raise MisuseError(self.ambiguity)
         if self.options is not None:
             found = describe(self.options[0])
             raise MisuseError(f"It needs a number where it has {found}.", self.options)
@@ -180,11 +180,11 @@ def describe(option: Option) -> str:
 
 
 @dataclass
-class Outcome:
-    """The result of a check: `success`, `roll` and whatever else the check names."""
+class Compound:
+    """A value with named parts, such as the result of a check: `success`, `roll` and the rest."""
 
-    fields: dict[str, "Term | Outcome"]
-    reliances: dict[str, list[Statement]] = field(default_factory=dict)
+    fields: dict[str, "Term | Compound"]
+    parameter_reads: dict[str, list[Statement]] = field(default_factory=dict)
     """The values that a part rests on, to be told only if something reads that part."""
 
     @property
@@ -196,15 +196,15 @@ class Outcome:
         """The message for a part that it does not have."""
         return f"The check has no such part. {suggest(part, self.fields)}"
 
-    def remade(self, convert: Callable[[str, Term], Term]) -> "Outcome":
+    def remade(self, convert: Callable[[str, Term], Term]) -> "Compound":
         parts = {
-            name: part.remade(convert) if isinstance(part, Outcome) else convert(name, part)
+            name: part.remade(convert) if isinstance(part, Compound) else convert(name, part)
             for name, part in self.fields.items()
         }
-        return (Pool if isinstance(self, Pool) else Outcome)(parts, self.reliances)
+        return (Pool if isinstance(self, Pool) else Compound)(parts, self.parameter_reads)
 
 
-class Pool(Outcome):
+class Pool(Compound):
     """Like dice that have been rolled. Its parts are `size`, `sides` and each face's count."""
 
     @classmethod
@@ -231,8 +231,8 @@ class Pool(Outcome):
         return {int(face): alone(n).expr for face, n in self.fields.items() if face.isdigit()}
 
 
-def alone(result: Term | Outcome) -> Term:
-    return result.term if isinstance(result, Outcome) else result
+def alone(result: Term | Compound) -> Term:
+    return result.term if isinstance(result, Compound) else result
 
 
 @dataclass(eq=False)
@@ -260,7 +260,7 @@ class Variable:
         )
 
 
-Named: TypeAlias = Term | Outcome | Variable | None
+Named: TypeAlias = Term | Compound | Variable | None
 """What a script has named. None marks a name that only some branches gave a value."""
 Results: TypeAlias = dict[str, Sequence[Node]]
 """Names for results. One that is also a built-in name comes with the formulas that set it."""
@@ -273,9 +273,9 @@ class Source:
     name: str = "other"
     cause: str = ""
     section: str = ""
-    judges: bool = False
+    is_death_rule: bool = False
     """Whether it is a death rule, whose deaths are put down to earlier harm."""
-    follows: bool = False
+    is_aftermath: bool = False
     """Whether it is a death rule that runs straight after the cause, and on its behalf."""
     food: Term | None = None
     """The kind of food that it gives."""
@@ -283,7 +283,7 @@ class Source:
 
 
 @dataclass
-class Supposition:
+class Averaging:
     """The rolls inside `chance()` or `average()`, which go through every face in turn."""
 
     member: Expr | None
@@ -304,7 +304,7 @@ class Scope:
     """How often it has been worked out today, which goes into the addresses of its dice."""
     stride: int = ATTEMPTS_APART
     """What one turn of a loop here adds to `attempt`."""
-    whole: bool = False
+    wants_table: bool = False
     """Whether a table by season or terrain is wanted as a table, and not as today's entry."""
     names: dict[str, Named] = field(default_factory=dict)
     built_in: bool = False
@@ -314,11 +314,11 @@ class Scope:
     source: Source = field(default_factory=Source)
     within: tuple[str, ...] = ()
     """The named formulas being worked out, outermost first."""
-    told: bool = True
+    narrated: bool = True
     """Whether a diary tells of its rolls."""
-    tested: bool = True
+    reports_tests: bool = True
     """Whether a diary tells of its comparisons of rolls."""
-    supposing: Supposition | None = None
+    averaging: Averaging | None = None
 
     @property
     def where(self) -> str:

@@ -170,8 +170,8 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
     journey, may_give_up = party.journey, bool(party.journey.gave_up_by)
     home = load(journey.arrived) & journey.turned & ~perished
     ends = dict(zip(OUTCOMES, (arrived, perished, ~(arrived | perished | home), home), strict=True))
-    builder = total([number(ended) * position for position, ended in enumerate(ends.values())])
-    found: Figures = [(Column("outcome", "outcome", form="outcome"), builder)]
+    outcome = total([number(ended) * position for position, ended in enumerate(ends.values())])
+    found: Figures = [(Column("outcome", "outcome", form="outcome"), outcome)]
     found += [
         (rate(name, "outcome", name, optional=name == "turned_back" and not may_give_up), ended)
         for name, ended in ends.items()

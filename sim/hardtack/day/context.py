@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from hardtack.compiler.formulas import Compiler
 from hardtack.compiler.functions import declare_functions
-from hardtack.compiler.rolls import Roller, Watching
+from hardtack.compiler.rolls import Roller
 from hardtack.compiler.scripts import Scripts, Words
 from hardtack.compiler.symbols import CellBatch
 from hardtack.compiler.terms import Scope, Source, SourceValue, Term, distinct
@@ -40,7 +40,7 @@ class CompileContext:
         self,
         batch: CellBatch,
         words: Words,
-        watching: Watching = "nothing",
+        has_diary: bool = False,
         party: str = "",
         members: tuple[str, ...] = (),
     ) -> None:
@@ -52,7 +52,7 @@ class CompileContext:
         if any(goes_by_the_day(self.scenario, stock) for stock in self.rules.stocks):
             last = max(last, DAYS_SEEN)
         self.day = index_slot("day", last + 1, uniform=True, steady=True)
-        self.roller = Roller(self.builder, load(self.day), party, members, watching)
+        self.roller = Roller(self.builder, load(self.day), party, members, has_diary)
         self.narrate = self.roller.narrate
         self.compiler = Compiler(batch, self.builder, self.roller)
         self.scripts, self.symbols = Scripts(self.compiler, words), self.compiler.symbols
@@ -93,7 +93,7 @@ class CompileContext:
         self, *keys: str, need: Callable[[Term], Expr] = as_number, **details: object
     ) -> Expr:
         """A rule that stands behind a name, and so sees nothing of the formula that asked."""
-        scope = self.scope(*keys, told=False, **details)
+        scope = self.scope(*keys, narrated=False, **details)
         with self.standing_alone(scope.place):
             return self.rule(scope, need)
 
@@ -125,7 +125,7 @@ def constant_in(scenario: Scenario) -> Callable[[object], object]:
 class PartyContext(CompileContext):
     """The compiler for one party, which also knows that party's settings in each cell."""
 
-    def __init__(self, batch: CellBatch, words: Words, watching: Watching, index: int) -> None:
+    def __init__(self, batch: CellBatch, words: Words, has_diary: bool, index: int) -> None:
         self.index, self.party = index, batch.scenario.trip.party[index]
         self.casts, self.cast_of = distinct(batch.cells, lambda c: id(self.party_in(c).members))
         """One cell for each different list of members, and which of those each cell has."""
@@ -133,7 +133,7 @@ class PartyContext(CompileContext):
         self.groups = [_all_names(alike) for alike in entries]
         """For each entry among the members, the names that any cell's `count` gives it."""
         people = tuple(name for group in self.groups for name in group)
-        super().__init__(batch, words, watching, self.party.name, people)
+        super().__init__(batch, words, has_diary, self.party.name, people)
         self.roller.tells_tests = self.scenario.probe.tells_tests
         self.given = {k[2] for k in self.scenario.review.extras if k[:-1] == ("party", index)}
         """The keys of `[party]` that the pack adds and this party gives."""
@@ -155,7 +155,9 @@ class PartyContext(CompileContext):
             for extras in (cell.review.extras for cell in self.batch.cells)
         ]
         with self.standing_alone(place := entries[0].place):
-            return self.formula(entries, Scope(place, address=name, told=False), need, words=True)
+            return self.formula(
+                entries, Scope(place, address=name, narrated=False), need, words=True
+            )
 
 
 def _all_names(entries: Sequence[Member]) -> list[str]:

@@ -125,10 +125,17 @@ class Harm:
     def script(self, scope: Scope) -> None:
         """A script, and then those that must follow any change to a member, such as for death."""
         context, source, after = self.context, scope.source, self.context.rules.member.after_harm
-        at_night, asides = source.section == "night", context.scripts.asides
-        judges = at_night and (source.cause in after or self._only_weighs_harm(scope))
-        block = self._script(scope.but(source=replace(source, judges=True)) if judges else scope)
-        reaches_others = context.scripts.asides > asides and not judges
+        at_night, nested_member_loops = (
+            source.section == "night",
+            context.scripts.nested_member_loops,
+        )
+        is_death_rule = at_night and (source.cause in after or self._only_weighs_harm(scope))
+        block = self._script(
+            scope.but(source=replace(source, is_death_rule=True)) if is_death_rule else scope
+        )
+        reaches_others = (
+            context.scripts.nested_member_loops > nested_member_loops and not is_death_rule
+        )
         if writes_of(block).isdisjoint(self.roster.tracks.values()) or at_night > reaches_others:
             return
         for name in after:
@@ -138,8 +145,8 @@ class Harm:
         with self.roster.living_among(None if reaches_others else scope.member) as member:
             self.note_peak(member)
             for name in after:
-                judge = replace(source, cause=name, section="night", judges=True)
-                blamed = replace(source, follows=True) if source.section in _SUDDEN else judge
+                judge = replace(source, cause=name, section="night", is_death_rule=True)
+                blamed = replace(source, is_aftermath=True) if source.section in _SUDDEN else judge
                 own = context.scope(
                     "night", name, member=member, source=blamed, attempt=scope.attempt
                 )
@@ -149,7 +156,7 @@ class Harm:
     def _script(self, scope: Scope) -> Block:
         block = self.builder.captured(lambda: self.context.scripts.script(scope))
         self.builder.add(block)
-        if scope.source.judges and self.roster.living in writes_of(block):
+        if scope.source.is_death_rule and self.roster.living in writes_of(block):
             self._fatal |= reads_of(block)
         return block
 
@@ -209,7 +216,7 @@ class Harm:
             context.narrate("change", member, {"name": name}, before=was, value=told)
         harmed = {}
         # A death rule only draws the consequences of earlier harm, and so does none of its own.
-        for measure in () if scope.source.judges or scope.source.follows else _MEASURES:
+        for measure in () if scope.source.is_death_rule or scope.source.is_aftermath else _MEASURES:
             with self.builder.capture() as needs:
                 level = self._level(measure, member)
             slope = _slope(level, own) if roster.tracks[name] not in reads_of(needs) else None
@@ -262,12 +269,12 @@ class Harm:
         if not builder.live:
             return
         cause = self._cause(source)
-        cause.kills |= not (source.judges or source.follows)
+        cause.kills |= not (source.is_death_rule or source.is_aftermath)
         tired, hurt = (
             self._level(measure, member) > load(first, member) + EPS
             for measure, first in self._first.items()
         )
-        of_harm = builder.let("of harm", (tired | hurt) if source.judges else FALSE)
+        of_harm = builder.let("of harm", (tired | hurt) if source.is_death_rule else FALSE)
         builder.increase(cause.deaths, number(~of_harm))
         builder.increase(self._of_harm, number(of_harm))
         by_hp = hurt & (load(self._hp_last, member) | ~tired)

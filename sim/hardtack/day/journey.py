@@ -149,9 +149,9 @@ class Journey:
             **({"expedition": load(self.campaign.expedition) + 1} if self.campaign else {}),
         }
 
-    def tell(self, pattern: str, node: Expr | None = None, only_places: bool = False) -> None:
+    def narrate(self, pattern: str, node: Expr | None = None, only_places: bool = False) -> None:
         """Tells a diary of something, with a node's name in place of `{}`."""
-        if self.context.roller.watching != "everything":
+        if not self.context.roller.has_diary:
             return
         graph, text = self.graph, constant(pattern)
         if node is not None:
@@ -180,14 +180,14 @@ class Journey:
                 is_made = load(self.stop).equals(goals.home) & ~load(self.arrived)
                 with builder.when(is_made), builder.when(~campaign.is_over()):
                     campaign.begin_the_next()
-                    self.tell_of_expedition()
+                    self.narrate_expedition()
                     builder.store(self.stop, 0)
                     builder.store(going, TRUE)
         builder.store(self.goal, load(self.stop))
         builder.store(self.arrived, load(self.arrived) | load(self.stop).equals(goals.home))
         self.laps.reset()
 
-    def tell_of_expedition(self) -> None:
+    def narrate_expedition(self) -> None:
         if self.campaign:
             texts = [f"begins expedition {n + 1}" for n in range(self.campaign.most)]
             self.context.narrate("journey", None, text=Term(load(self.campaign.expedition), texts))
@@ -200,7 +200,7 @@ class Journey:
                 if self.router.may_be_cut_off(stop):
                     wanted = builder.let("wanted", wanted) & self.navigator.can_reach(index(stop))
                 with builder.when(~wanted):
-                    self.tell("skips {}", goals.node(index(stop)))
+                    self.narrate("skips {}", goals.node(index(stop)))
                     builder.store(self.stop, stop + 1)
 
     def get_home(self) -> None:
@@ -230,22 +230,22 @@ class Journey:
         self.builder.store(self.in_stay, FALSE)
         self._take_the_better_way()
 
-    def _take_the_better_way(self, told: bool = False) -> None:
+    def _take_the_better_way(self, narrated: bool = False) -> None:
         """At a node, a step that it has entered is not entered again if it is still the best."""
         builder, position = self.builder, self.position
         with builder.capture() as at_a_node:
             is_best = self.navigator.step_toward(load(self.goal)).equals(load(position.step))
             with builder.when(self.is_there | ~is_best):
                 position.stand()
-        between = builder.captured(partial(self._turn_round_if_better, told))
+        between = builder.captured(partial(self._turn_round_if_better, narrated))
         builder.branch(load(position.at_node), at_a_node, between)
 
-    def _turn_round_if_better(self, told: bool) -> None:
+    def _turn_round_if_better(self, narrated: bool) -> None:
         with self.builder.when(self.navigator.is_better_back(load(self.goal))):
             self.position.turn_round()
             self.laps.note_node()
-            if told:
-                self.tell("turns round for {}, to go another way", load(self.position.ahead))
+            if narrated:
+                self.narrate("turns round for {}, to go another way", load(self.position.ahead))
 
     def enter(self, step: Expr) -> None:
         self.position.enter(step)
@@ -260,7 +260,7 @@ class Journey:
             table = self.router.table()
             with builder.when(~(load(position.standing) | table.equals(load(self._chosen_by)))):
                 builder.store(self._chosen_by, table)
-                self._take_the_better_way(told=True)
+                self._take_the_better_way(narrated=True)
 
         return builder.routine("choose again", build)
 
@@ -289,7 +289,7 @@ class Journey:
                 self.builder.store(self.gave_up, TRUE)
             else:
                 self.give_up(cause)
-            self.tell("turns back for {}", self.goals.node(home))
+            self.narrate("turns back for {}", self.goals.node(home))
             self.make_for(home)
 
     def give_up(self, cause: str) -> None:

@@ -107,7 +107,7 @@ class March:
         wants_to = (load(self.hours.left) > EPS) & ~journey.halted & self.roster.anyone_alive()
         builder.store(journey.blocked, wants_to & self._is_held_up)
         with builder.when(load(journey.blocked)):
-            journey.tell("finds no way on")
+            journey.narrate("finds no way on")
 
     def _advance(self, going: Slot) -> None:
         """Marches until the hours run out, the step ends, or an event comes up."""

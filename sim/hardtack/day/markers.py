@@ -198,7 +198,9 @@ class Gear:
         for item in dict.fromkeys(item for each in tables for item in each):
             place = context.scenario.value_place(table, item)
             entries = [SourceValue(each.get(item, 0.0), place) for each in tables]
-            lb = context.formula(entries, Scope(place, address=place.key, told=False), as_number)
+            lb = context.formula(
+                entries, Scope(place, address=place.key, narrated=False), as_number
+            )
             lb = in_range(context.builder, lb, f"{place} is negative")
             weights.append(select(self._holds(constant(item)), lb, ZERO))
         return weights

@@ -11,7 +11,7 @@ import numpy as np
 
 from hardtack import limits
 from hardtack.compiler.arithmetic import compare, in_range
-from hardtack.compiler.terms import EPS, FAILED, Named, Outcome, Scope, Source, SourceValue, Term
+from hardtack.compiler.terms import EPS, FAILED, Compound, Named, Scope, Source, SourceValue, Term
 from hardtack.day.context import as_number, as_truth
 from hardtack.day.harm import Harm
 from hardtack.day.long_attempt import HOURS_TAKEN, LongAttempt
@@ -430,7 +430,7 @@ class CompiledOrder:
             scope = self._scope("first", attempt=count, source=source, names=names)
             self.schedule.harm.script(scope)
             for name, named in names.items():
-                if isinstance(named, Outcome):
+                if isinstance(named, Compound):
                     names[name] = named.remade(lasting)
                 elif named and named is not self._own_names.get(name):
                     names[name] = lasting(name, named if isinstance(named, Term) else named.term)

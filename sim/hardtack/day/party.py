@@ -5,7 +5,6 @@ from enum import Enum
 from functools import partial
 
 from hardtack.compiler.arithmetic import compare
-from hardtack.compiler.rolls import Watching
 from hardtack.compiler.scripts import Words
 from hardtack.compiler.symbols import CellBatch
 from hardtack.compiler.terms import Scope, Source
@@ -43,10 +42,8 @@ class Phase(Enum):
 class CompiledParty(PartyState):
     """Adds what a party does to what it has. Each of its `phases` is played once a day."""
 
-    def __init__(
-        self, world: World, batch: CellBatch, words: Words, watching: Watching, index: int
-    ):
-        super().__init__(world, batch, words, watching, index)
+    def __init__(self, world: World, batch: CellBatch, words: Words, has_diary: bool, index: int):
+        super().__init__(world, batch, words, has_diary, index)
         context = self.context
         self.leg_at_dawn = index_slot("leg at dawn", len(self.position.geography.legs))
         self.places = Places(world, self.journey, self.supplies, self.harm)
@@ -59,7 +56,7 @@ class CompiledParty(PartyState):
         self.orders = in_timing_order(orders)
         self.probing = probing(self.supplies)
         verbs: dict[Phase, Callable[[], None]] = {
-            Phase.DAWN: self._greet_the_day,
+            Phase.DAWN: self._dawn,
             Phase.WORK: self._work,
             Phase.MARCH: self._march,
             Phase.MEAL: self._eat,
@@ -88,19 +85,19 @@ class CompiledParty(PartyState):
         self.travel.break_camp()
         self.supplies.count_heads()
 
-    def _greet_the_day(self) -> None:
+    def _dawn(self) -> None:
         with self.travel.facing_its_way():
             self.dawn = self.builder.captured(partial(self._run_scripts, "dawn"))
             self.builder.add(self.dawn)
         self.events.at_dawn()
-        self.travel.take_stock()
+        self.travel.decide_where_to_go()
         self.travel.spend_the_day()
         self.builder.store(self.leg_at_dawn, load(self.position.leg))
         self.probing.after_dawn()
 
-    def _run_scripts(self, section: str, told: bool = True) -> None:
+    def _run_scripts(self, section: str, narrated: bool = True) -> None:
         for scope in self.context.section(section):
-            if told:
+            if narrated:
                 self.context.narrate("script", None, {"name": scope.source.name})
             self.harm.script(scope)
 
@@ -132,7 +129,7 @@ class CompiledParty(PartyState):
         scope = Scope(self.context.place("eat"), address="eat")
         share = partial(self.policies.build, lambda party: (party.eat, ""), scope, as_number)
         with self.builder.when(self.roster.anyone_alive()):
-            self.places.board(partial(self.supplies.eat, share))
+            self.places.feed_from_offers(partial(self.supplies.eat, share))
             self.probing.after_meal()
 
     def _sleep(self) -> None:
@@ -140,7 +137,7 @@ class CompiledParty(PartyState):
         self.context.narrate("night", None)
         self.builder.add([self.builder.routine("night", self._night_scripts, settles=True)])
         with self.builder.when(self.roster.anyone_alive()):
-            self._run_scripts("bedtime", told=False)
+            self._run_scripts("bedtime", narrated=False)
         self.travel.follow_scripts()
         self.supplies.put_away()
 
@@ -162,4 +159,4 @@ class CompiledParty(PartyState):
             builder.increase(self.world.travelling, -1)
 
     def perished(self) -> Expr:
-        return self.context.truth("day", "perished", told=False)
+        return self.context.truth("day", "perished", narrated=False)

@@ -6,7 +6,6 @@ from functools import cached_property, partial
 import numpy as np
 
 from hardtack.backends.interpreter import evaluated
-from hardtack.compiler.rolls import Watching
 from hardtack.compiler.scripts import Words
 from hardtack.compiler.symbols import CellBatch
 from hardtack.day.calendar import last_day
@@ -49,10 +48,8 @@ from hardtack.map.graph import place_key
 class PartyState:
     """`start` is played once, just before the party's first dawn."""
 
-    def __init__(
-        self, world: World, batch: CellBatch, words: Words, watching: Watching, index: int
-    ):
-        self.world, self.context = world, (context := PartyContext(batch, words, watching, index))
+    def __init__(self, world: World, batch: CellBatch, words: Words, has_diary: bool, index: int):
+        self.world, self.context = world, (context := PartyContext(batch, words, has_diary, index))
         self.builder, self.name, self.members = (
             context.builder,
             context.party.name,

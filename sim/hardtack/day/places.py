@@ -315,7 +315,7 @@ class Places:
             if offer.is_withdrawal:
                 offer.take_more(ZERO, room=None)
 
-    def board(self, eat: Callable[[], None]) -> None:
+    def feed_from_offers(self, eat: Callable[[], None]) -> None:
         """Builds the meal. What a party eats at a place need not have fitted in its packs."""
         builder, shares = self.builder, self.supplies.shares
         offers = {node: own for node in self._offers if (own := self._standing_offers(node))}

@@ -8,7 +8,6 @@ from itertools import product
 from typing import TypeVar
 
 from hardtack.collector import collector_paused
-from hardtack.compiler.rolls import Watching
 from hardtack.compiler.scripts import Words
 from hardtack.compiler.symbols import CellBatch
 from hardtack.day import columns
@@ -114,21 +113,17 @@ class Program:
     """A batch of sweep cells with one structure, compiled. It holds no state of any run."""
 
     @collector_paused()
-    def __init__(self, cells: Sequence[Scenario], watching: Watching = "nothing") -> None:
+    def __init__(self, cells: Sequence[Scenario], has_diary: bool = False) -> None:
         self.cells, self.scenario, self.batch = cells, cells[0], CellBatch(cells)
-        self.watching, self._is_in_detail = watching, False
+        self.has_diary, self._is_in_detail = has_diary, False
         self._further: dict[tuple[str, Quantity], Callable[[], Expr]] = {}
         self._plans: dict[Hashable, CompiledBlocks] = {}
         self._endings: dict[Hashable, tuple[Block, dict[str, list[Column]], list[Block]]] = {}
         with blaming(cells):
-            self.world = _settled(
-                partial(
-                    World, self.batch, watching=watching if watching == "everything" else "nothing"
-                )
-            )
+            self.world = _settled(partial(World, self.batch, has_diary=has_diary))
             self.parties = [
                 _settled(
-                    partial(CompiledParty, self.world, self.batch, watching=watching, index=index)
+                    partial(CompiledParty, self.world, self.batch, has_diary=has_diary, index=index)
                 )
                 for index in range(len(self.scenario.trip.party))
             ]
@@ -238,7 +233,7 @@ class Program:
             kept = {self.world.travelling, *(party.going for party in self.parties)}
             kept |= reads_of(s for block in self.day_logs for s in block) if logs else set()
             blocks = pruned(blocks, None if self.scenario.code else kept)
-        if "skip" in passes and self.watching == "nothing":
+        if "skip" in passes and not self.has_diary:
             skipping = Skipping(blocks)
             blocks, settled = skipping.blocks, [*skipping.settled.values()]
         for rule in (fold, tabulate):

@@ -16,8 +16,8 @@ from hardtack.compiler.periods import follows_the_calendar
 from hardtack.compiler.symbols import Symbol, arguments
 from hardtack.compiler.terms import (
     EPS,
+    Compound,
     MisuseError,
-    Outcome,
     Scope,
     SourceValue,
     Term,
@@ -301,7 +301,7 @@ class Roster:
     def _work_out(self, name: str, member: Expr) -> Expr:
         stat = self.context.rules.stats.get(name)
         keys = ("stats", name, "default") if stat else ("tracks", name)
-        scope = self.context.scope(*keys, member=member, told=False)
+        scope = self.context.scope(*keys, member=member, narrated=False)
         first = self.context.compiler.written(self._as_written(name, member), scope)
         with self.context.compiler.explaining(scope):
             value = storable(self.builder, first.number, scope.where)
@@ -499,9 +499,9 @@ class Roster:
         for name in node.mentions("name") & set(scope.names):
             named = scope.names[name]
             own = isinstance(named, Term) and scope.member and named.expr.reads & scope.member.reads
-            if scope.member and (own or isinstance(named, Outcome)):
+            if scope.member and (own or isinstance(named, Compound)):
                 raise MisuseError(f"{name} belongs to one member, so it cannot be used here.")
-        key = object() if scope.names or scope.supposing else (node, scope.place, scope.built_in)
+        key = object() if scope.names or scope.averaging else (node, scope.place, scope.built_in)
         return key, lambda member: self.context.compiler.term(node, scope.but(member=member)).number
 
     def _gather(self, call: Node, scope: Scope) -> Term:
@@ -531,10 +531,10 @@ class Roster:
             builder.increase(seen, 1)
             chance = ONE / maximum(load(seen), 1)
             with builder.when(
-                self.context.roller.happens(chance, scope.but(member=member, told=False))
+                self.context.roller.happens(chance, scope.but(member=member, narrated=False))
             ):
                 builder.store(choice, member)
-        if scope.told:
+        if scope.narrated:
             self.context.narrate("chance", None, chance=ONE / maximum(load(seen), 1))
         return load(choice)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hardtack.compiler.terms import MisuseError, Outcome, Scope, Term, constant
+from hardtack.compiler.terms import Compound, MisuseError, Scope, Term, constant
 from hardtack.day.context import CompileContext
 from hardtack.day.position import NOWHERE
 from hardtack.errors import suggest
@@ -17,7 +17,7 @@ AT, ALIVE = "at", "alive"
 
 
 @dataclass
-class Sighting(Outcome):
+class Sighting(Compound):
     party: str = ""
 
     @property
@@ -55,7 +55,7 @@ class Sightings:
             }
         return self.slots[position]
 
-    def _of(self, name: str, scope: Scope) -> Outcome:
+    def _of(self, name: str, scope: Scope) -> Compound:
         scenario = self._context.scenario
         if scenario.probe.endless:  # nobody else is to be seen there
             nothing = dict.fromkeys([ALIVE, *scenario.rules.stocks], constant(0))

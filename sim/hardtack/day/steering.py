@@ -45,7 +45,7 @@ class Steering:
 
     def _make_camp(self, line: Node, value: Term, scope: Scope) -> None:
         def camp() -> None:
-            self.journey.tell("makes camp")
+            self.journey.narrate("makes camp")
             self.builder.store(self.journey.camped, TRUE)
 
         self._switch(line, value, "make_camp", camp)
@@ -79,7 +79,7 @@ class Steering:
                 gives_up = [ending == "turned_back" for ending in value.words]
                 with builder.when(value.translated(gives_up, Kind.TRUTH)):
                     journey.give_up(scope.source.name)
-            journey.tell("the trip ends")
+            journey.narrate("the trip ends")
             builder.store(journey.arrived, TRUE)
 
     def _head_for(self, line: Node, value: Term, scope: Scope) -> None:
@@ -110,5 +110,5 @@ class Steering:
                 builder.count(journey.stop)
                 journey.take_up_stop()
                 builder.store(journey.arrived, False)  # with no stop left, it arrives at the goal
-            journey.tell("heads for {}", journey.goals.node(goal))
+            journey.narrate("heads for {}", journey.goals.node(goal))
             journey.make_for(goal)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from hardtack.compiler.arithmetic import SIGNS
+from hardtack.compiler.arithmetic import OPERATIONS
 from hardtack.compiler.terms import EPS, Scope, SourceValue
 from hardtack.day.context import CompileContext, as_term
 from hardtack.errors import Place, suggest
@@ -96,7 +96,9 @@ class CarriedStock:
         return total([self.carried(kind) * self.lb[kind] for kind in self._held])
 
     def _in_bundles(self, lb: Expr, rounding: str) -> Expr:
-        return SIGNS[rounding](lb / self._bundle_lb) * self._bundle_lb if self._bundle_lb else lb
+        return (
+            OPERATIONS[rounding](lb / self._bundle_lb) * self._bundle_lb if self._bundle_lb else lb
+        )
 
     def can_add(self, spare: Expr) -> Expr:
         """The weight that it may gain, given the party's spare capacity."""

@@ -122,7 +122,7 @@ class Supplies:
     def fed(self) -> Slot:
         return self.shares[FOOD]
 
-    def _rely_on(self, table: object, kinds: Collection[str]) -> None:
+    def _note_read(self, table: object, kinds: Collection[str]) -> None:
         """Notes that results rest on some entries of a table of weights or shelf lives."""
         scenario = self.context.scenario
         if isinstance(table, str):
@@ -130,10 +130,10 @@ class Supplies:
             places = (
                 [place / k for k in kinds if k in entries] if isinstance(entries, dict) else [place]
             )
-            self.context.compiler.rely_on(SourceValue(None, at) for at in places)
+            self.context.compiler.note_read(SourceValue(None, at) for at in places)
 
     def lb(self, name: str, kind: str) -> Expr:
-        self._rely_on(self.context.rules.stocks[name].lb, [kind])
+        self._note_read(self.context.rules.stocks[name].lb, [kind])
         return self.stocks[name].lb[kind]
 
     def start(self, between: Callable[[], None]) -> None:
@@ -172,7 +172,7 @@ class Supplies:
         ]
 
     def _worked_out(self, name: str) -> Expr:
-        scope = Scope(self.context.place(name), address=name, told=False)
+        scope = Scope(self.context.place(name), address=name, narrated=False)
         return self.context.formula(self._given(name), scope, as_number)
 
     def first(self, name: str) -> Expr:
@@ -237,7 +237,7 @@ class Supplies:
 
     def weight(self) -> Expr:
         for name, stock in self.stocks.items():
-            self._rely_on(self.context.rules.stocks[name].lb, stock.kinds)
+            self._note_read(self.context.rules.stocks[name].lb, stock.kinds)
         return total([*(stock.weight for stock in self.stocks.values()), *self.gear.weights()])
 
     def room(self, name: str) -> Expr:
@@ -304,7 +304,7 @@ class Supplies:
         amount = self.builder.let("amount", amount)
         which = self.builder.let("kind", kinds.expr)
         for position, kind in enumerate(kinds.words):
-            self._rely_on(rule.keeps, [kind])
+            self._note_read(rule.keeps, [kind])
             with self.builder.when(which.equals(position)):
                 if converts:
                     stock.convert(amount, converts, kind, scope.member)
@@ -466,7 +466,7 @@ class Supplies:
         if name in self._meal_days:
             need = select(need > 0, need, ONE)
         names = {"need": Term(need), "this_stock": constant(name)}
-        return context.truth("day", "cargo", names=names, told=False)
+        return context.truth("day", "cargo", names=names, narrated=False)
 
     def _shed_evenly(self, stocks: list[CarriedStock], capacity: Expr) -> None:
         """Cuts the load to a capacity, so that what is kept lasts as many days as it can."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from hardtack.compiler.arithmetic import SIGNS, in_range
+from hardtack.compiler.arithmetic import OPERATIONS, in_range
 from hardtack.compiler.terms import EPS, Named, Scope, Source, SourceValue, Term
 from hardtack.day.context import as_number
 from hardtack.day.harm import Harm
@@ -157,7 +157,7 @@ class Trade:
             price = self.context.formula(prices, own, as_number)
             price = builder.let("price", in_range(builder, price, f"{place} gives no usable price"))
             seen = {"offered": Term(stock.held), "unit_price": Term(price)}
-            wanted = self.context.number("day", "sell", names=seen, tested=False)
+            wanted = self.context.number("day", "sell", names=seen, reports_tests=False)
             amount = builder.let("amount", minimum(maximum(wanted, 0), stock.held))
             stock.spend(amount, SOLD, "market")
             self._settle("earn", amount, price, _SELLING)
@@ -192,9 +192,9 @@ class Trade:
         """How much the party would take. Of a marker, it takes whole ones."""
         seen = {"offered": load(offered), "room": load(self.room), "unit_price": price}
         names = {key: Term(value) for key, value in seen.items()}
-        wanted = self.context.number("day", "resupply", names=names, tested=False)
+        wanted = self.context.number("day", "resupply", names=names, reports_tests=False)
         whole = name not in self.supplies.stocks
-        return self.builder.let("wanted", SIGNS["floor"](wanted) if whole else wanted)
+        return self.builder.let("wanted", OPERATIONS["floor"](wanted) if whole else wanted)
 
     def _draw(
         self, name: str, wanted: Expr, store: CarriedStock, source: str | None = None

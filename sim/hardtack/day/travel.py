@@ -80,7 +80,7 @@ class Travel:
         journey.speed.reckon()
         with builder.when(load(self.context.day).equals(1)):
             self._heading()
-            journey.tell_of_expedition()
+            journey.narrate_expedition()
             journey.take_up_stop()
             self.go_on()
         if waits := [n for n, stop in enumerate(self.goals.stops) if stop.until is not None]:
@@ -104,9 +104,9 @@ class Travel:
         with self.builder.when(self.goals.formula(stop, "until").truth):
             self.places.take_the_rest(stop)
             self.builder.store(self._last_day, _CUT_SHORT)
-        if self.context.roller.watching == "everything":
+        if self.context.roller.has_diary:
             with self.builder.when(~load(self._last_day).equals(_CUT_SHORT)):
-                self.journey.tell(WAITS)
+                self.journey.narrate(WAITS)
 
     @property
     def _first_goal_elsewhere(self) -> Expr:
@@ -134,7 +134,7 @@ class Travel:
             yield
             return
         ground = [builder.let("ground", load(slot)) for slot in slots]
-        tests = partial(self._gives_up, told=False), self.journey.would_turn_back
+        tests = partial(self._gives_up, narrated=False), self.journey.would_turn_back
         with builder.when(load(position.at_node)), builder.when(builder.all_of(tests)):
             self._face(index(self.goals.home))
         yield
@@ -145,7 +145,7 @@ class Travel:
     def _has_own_rule(self) -> bool:
         return self.context.party.turn_back is not None and not self.goals.geography.is_endless
 
-    def _gives_up(self, told: bool = True) -> Expr:
+    def _gives_up(self, narrated: bool = True) -> Expr:
         """The party's `turn_back`, which is not tested once it is bound for home."""
         context, goals, place = self.context, self.goals, self.context.place("turn_back")
         entries = [
@@ -153,11 +153,11 @@ class Travel:
         ]
         homeward = goals.node(load(self.journey.goal)).equals(goals.node(index(goals.home)))
         rule = partial(
-            context.formula, entries, Scope(place, address="turn_back", told=told), as_truth
+            context.formula, entries, Scope(place, address="turn_back", narrated=narrated), as_truth
         )
         return self.builder.all_of([lambda: ~homeward & self.roster.anyone_alive(), rule])
 
-    def take_stock(self) -> None:
+    def decide_where_to_go(self) -> None:
         """The last thing before orders."""
         if self._has_own_rule:
             with self.builder.when(self._gives_up()):
@@ -215,7 +215,7 @@ class Travel:
                 titles = listed([leg.name or f"leg {n}" for n, leg in legs], load(position.leg))
                 self.context.narrate("leg", None, name=titles)
             else:
-                self.journey.tell("reaches {}", load(position.ahead), self.graph.kind == "line")
+                self.journey.narrate("reaches {}", load(position.ahead), self.graph.kind == "line")
             position.arrive()
             self.places.arrive()
         self.go_on()
@@ -349,7 +349,7 @@ class Travel:
         with builder.when(strays):
             builder.store(journey.astray, FALSE)
             builder.store(step, self._wrong_step(load(step), attempt))
-            journey.tell("strays toward {}", lookup(self.graph.head, load(step)))
+            journey.narrate("strays toward {}", lookup(self.graph.head, load(step)))
         return load(step)
 
     def _strays(self, attempt: Expr) -> Expr:

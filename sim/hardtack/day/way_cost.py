@@ -29,7 +29,7 @@ class WayCost:
         ]
         names = {"time": Term(load(self._time)), "distance": Term(load(self._distance))}
         with context.builder.capture(possible=False) as block:
-            scope = Scope(self._place, names={**names}, told=False)
+            scope = Scope(self._place, names={**names}, narrated=False)
             value = context.formula(self._written, scope, as_number)
         self._rule = Computation(tuple(block), value)
         if not self._rule.inputs <= {

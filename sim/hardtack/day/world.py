@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hardtack.compiler.rolls import Watching
 from hardtack.compiler.scripts import Words
 from hardtack.compiler.symbols import CellBatch
 from hardtack.day.calendar import CalendarNames
@@ -22,8 +21,8 @@ from hardtack.ir.values import index_slot, load, lookup
 class World:
     """`start` runs once, and `daily` before each dawn."""
 
-    def __init__(self, batch: CellBatch, words: Words, watching: Watching = "nothing") -> None:
-        self.context = context = CompileContext(batch, words, watching)
+    def __init__(self, batch: CellBatch, words: Words, has_diary: bool = False) -> None:
+        self.context = context = CompileContext(batch, words, has_diary)
         trip, builder = batch.scenario.trip, context.builder
         self.travelling = index_slot("parties travelling", len(trip.party) + 1)
         """How many parties have yet to finish. A run is over when none has."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import ndarray
 
 from hardtack.backends.frames import Frame, FrameContext, Values, scalar
-from hardtack.backends.interpreter import Interpreter, Present
+from hardtack.backends.interpreter import FrameRuns, Interpreter
 from hardtack.backends.tallies import WAYS, DailyHistograms
 from hardtack.compiler.rolls import DIARY
 from hardtack.day.columns import LOGGED
@@ -36,12 +36,12 @@ class Job(NamedTuple):
         return self.stop - self.start
 
 
-def first_frame(program: Program, jobs: Sequence[Job], setting: FrameContext) -> Frame:
+def first_frame(program: Program, jobs: Sequence[Job], context: FrameContext) -> Frame:
     """The runs of some jobs, before anything has happened."""
     runs = np.concatenate([np.arange(job.start, job.stop) for job in jobs])
     sizes = [job.size for job in jobs]
     cells = np.repeat([job.cell for job in jobs], sizes)
-    frame = Frame(setting, len(runs))
+    frame = Frame(context, len(runs))
     frame.values |= {RUN: runs, RUN_KEY: run_keys(runs), _POSITION: np.arange(len(runs))}
     frame.values[program.batch.slot] = cells[0] if (cells == cells[0]).all() else cells
     if any(job.argument for job in jobs):
@@ -138,10 +138,10 @@ class _OnTheRoad:
         self.size = int(np.count_nonzero(np.broadcast_to(self._going, cohort.frame.size)))
 
     @contextmanager
-    def _present(self) -> Iterator[Present]:
+    def _present(self) -> Iterator[FrameRuns]:
         whole = self._cohort.frame
         part = whole.where(self._going) if self.size else None
-        yield Present(self._cohort.interpreter, part)
+        yield FrameRuns(self._cohort.interpreter, part)
         if part:
             part.close(whole)
 

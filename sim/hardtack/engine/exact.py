@@ -74,12 +74,12 @@ class ExactDay:
             Enumeration(len(lanes), given, self._asleep.place, self._asleep),
             {},
         )
-        twin._asleep.frame.setting.parameters_read = self.parameters_read
+        twin._asleep.frame.context.parameters_read = self.parameters_read
         return twin
 
     @property
     def parameters_read(self) -> set[str]:
-        return self._asleep.frame.setting.parameters_read
+        return self._asleep.frame.context.parameters_read
 
     def woken(self, *blocks: Block, kept: Collection[Slot] = ()) -> Enumeration:
         """The ways that dawn can go, as far as some blocks that are to follow can tell them apart.

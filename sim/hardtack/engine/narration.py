@@ -8,7 +8,7 @@ from hardtack.day.party import CompiledParty
 from hardtack.day.program import Program
 from hardtack.engine.cohort import Cohort, Job
 from hardtack.engine.logs import Happening, Logbook
-from hardtack.engine.world import travel
+from hardtack.engine.world import play_trip
 from hardtack.files.scenario import Scenario
 
 
@@ -33,7 +33,7 @@ class _Opening(Cohort):
 
 class Narrator:
     def __init__(self, scenario: Scenario) -> None:
-        self.program = Program([scenario], "everything")
+        self.program = Program([scenario], has_diary=True)
         self._plan = self.program.plan(logs=True)
         self._interpreter = Interpreter(self._plan.settled)
 
@@ -42,5 +42,5 @@ class Narrator:
         jobs = [Job(0, number, number + 1)]
         run = _Opening(self.program, self._plan, self._interpreter, jobs, seed)
         run.logbook, run.room = Logbook(number + 1, inf), room
-        travel(run, self.program, self._plan, run.present)
+        play_trip(run, self.program, self._plan, run.present)
         return Narrated(run.logbook, run.happenings, run.is_whole)

@@ -23,7 +23,7 @@ from hardtack.day.party import CompiledParty
 from hardtack.day.program import PASSES, CompiledBlocks, Program
 from hardtack.engine.cohort import Cohort, Job
 from hardtack.engine.logs import Happening, Logbook
-from hardtack.engine.world import travel
+from hardtack.engine.world import play_trip
 from hardtack.errors import Place
 from hardtack.files.blame import blaming
 from hardtack.ir.statements import Block, Output, writes_of
@@ -80,7 +80,7 @@ class Itinerary:
         self._blocks, self._days = plan.blocks, Counter[str]()
         self._numbers = {id(block): number for number, block in enumerate(self._blocks)}
         self.steps: list[int] = []
-        travel(self, program, plan)
+        play_trip(self, program, plan)
 
     def play(self, block: Block) -> None:
         if block:
@@ -305,7 +305,7 @@ class Simulation:
         cohort.logbook, cohort.bands, cohort.progress = logbook, bands, progress
         try:
             with blaming(program.cells):
-                travel(cohort, program, cohort.plan, cohort.present)
+                play_trip(cohort, program, cohort.plan, cohort.present)
                 cohort.close_ended()
         except FloatingPointError:
             raise self._endless from None
@@ -314,7 +314,7 @@ class Simulation:
         starts = [*accumulate((job.size for job in jobs), initial=0)]
         with np.errstate(all="ignore"):
             moments = np.stack([tallies.moments(values[:, a:b]) for a, b in pairwise(starts)])
-        read = cohort.frame.setting.parameters_read
+        read = cohort.frame.context.parameters_read
         played = self._played(values, values[:, starts[:-1]].T, moments, read, bands)
         played.happenings = cohort.happenings
         vars(cohort).clear()  # SimPy's processes would hold its arrays until the collector ran

@@ -76,7 +76,7 @@ def world_process(env: simpy.Environment, runs: RunSet, plan: CompiledBlocks) ->
         runs.play(plan.world)
 
 
-def travel(
+def play_trip(
     runs: RunSet,
     program: Program,
     plan: CompiledBlocks,

@@ -53,7 +53,7 @@ class Dice:
     """Whether those scores are successes."""
     typed: str = ""
     """Its notation, if it has more to it than dice to keep."""
-    half_width: str = field(default="", compare=False)
+    ambiguity: str = field(default="", compare=False)
     """Why the comparison that it starts cannot be used as a number, if it cannot."""
 
     def __post_init__(self) -> None:

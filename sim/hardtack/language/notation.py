@@ -54,7 +54,7 @@ def multiplied(text: str) -> tuple[str, int | None]:
     return roll, times
 
 
-def doubt_about_digits(name: str, count: str = "1") -> str:
+def ambiguous_digits(name: str, count: str = "1") -> str:
     return (
         f"d{name} is ambiguous. For one die to each digit, write {DIGIT_DICE[name]}. "
         f"For any number from 1 to {name}, write roll({count}, {name})."
@@ -105,7 +105,7 @@ def read_dice(text: str) -> Dice:
     head = re.match(r"(\d*)d(\d+|%|f|)", text)
     assert head
     if head[2] in DIGIT_DICE:
-        raise ValueError(doubt_about_digits(head[2], head[1] or "1"))
+        raise ValueError(ambiguous_digits(head[2], head[1] or "1"))
     sides = {"": 6, "%": 100, "00": 100, "f": 3}.get(head[2]) or int(head[2])
     tail = re.sub("s[ad]?$", "", text[head.end() :])  # s only sorts
     modifiers = re.findall(_MODIFIER, tail)
@@ -247,7 +247,7 @@ def _finished(dice: Dice) -> Dice:
     return replace(dice, explode=min(depth, ceil(log(DRAW_RANGE) / -log(chance))))
 
 
-def doubt_about(dice: Dice, before: str, after: str) -> str:
+def ambiguity_in(dice: Dice, before: str, after: str) -> str:
     """Why `5d6>=5` is no number, if the text after some dice may be a target for each die.
 
     Raises ValueError where, as a test of the total, it could only ever go one way.
@@ -258,25 +258,25 @@ def doubt_about(dice: Dice, before: str, after: str) -> str:
             "done here. To test the total, leave a gap before the sign."
         )
     if (burst := re.match(r"!=(\d+)", after)) and int(burst[1]) <= dice.sides:
-        half_width = (
+        ambiguity = (
             f"{dice}!={burst[1]} is ambiguous. To explode on that face, like Roll20, write "
             f'{dice}!{burst[1]}. For "is not", write {dice} != {burst[1]}.'
         )
         if re.match(r"!=\d+ *[-+*/<>=]", after):
-            raise ValueError(half_width)
-        return half_width
+            raise ValueError(ambiguity)
+        return ambiguity
     found = re.match(r"( *)([<>]=?|==)( *)(\d+)(?![\w.]| *[-+*/])", after)
     count = dice.highest or dice.lowest or dice.count
     if not found or dice.counts or count < 2 or not 1 < (target := int(found[4])) <= dice.sides:
         return ""
     sign, tight = found[2], not (found[1] or found[3])
     each = f"{sign}=" if tight and len(sign) == 1 else sign
-    half_width = (
+    ambiguity = (
         f"{dice}{found[0]} is ambiguous. To count successes die by die, like Roll20, write "
         f"count({dice} {each} {target}). To test their total, write ({dice}) {sign} {target}."
     )
     beyond_count = count + 1 if sign in (">=", "<") else count
     if target < beyond_count and not dice.scores and (tight or sign[0] == ">"):
-        raise ValueError(half_width)
+        raise ValueError(ambiguity)
     alone = not re.search(r"[-+*/] *$", before)
-    return half_width if tight or (sign[0] == ">" and count > 2 and alone) else ""
+    return ambiguity if tight or (sign[0] == ">" and count > 2 and alone) else ""

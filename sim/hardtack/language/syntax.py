@@ -18,7 +18,7 @@ from hardtack import limits
 from hardtack.language.notation import (
     COUNTED,
     DICE,
-    doubt_about,
+    ambiguity_in,
     multiplied,
     read_dice,
     with_computed_dice,
@@ -165,8 +165,8 @@ def _rewrite(token: re.Match[str]) -> str:
     roll, times = multiplied(token["dice"])
     before, after = token.string[: token.start()], token.string[token.end() :]
     dice, counted = read_dice(roll), re.search(COUNTED, before)
-    half_width = "" if counted or times else doubt_about(dice, before, after)
-    call = f"_dice({roll!r}, {half_width!r})"
+    ambiguity = "" if counted or times else ambiguity_in(dice, before, after)
+    call = f"_dice({roll!r}, {ambiguity!r})"
     return call if times is None else f"({call} * {times})"
 
 
@@ -265,10 +265,10 @@ class _Reader:
             case ast.Name(name):
                 return made("name", value=word(name), tagged=word(name))
             case ast.Call(
-                ast.Name("_dice"), [ast.Constant(str(roll)), ast.Constant(str(half_width))]
+                ast.Name("_dice"), [ast.Constant(str(roll)), ast.Constant(str(ambiguity))]
             ):
                 return made(
-                    "dice", value=replace(read_dice(roll), half_width=half_width), tagged="dice"
+                    "dice", value=replace(read_dice(roll), ambiguity=ambiguity), tagged="dice"
                 )
             case ast.Call(ast.Name("_digits"), [ast.Constant(str(name)), spelled]):
                 return made("digits", spelled, value=name)

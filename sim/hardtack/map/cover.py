@@ -149,7 +149,7 @@ def _doubtful(
     )
     notes: dict[str, str] = {}
     for tag, at, meaning in islice(uses, _MOST_SPELLED):
-        if tag not in notes and (remedy := lexicon.half_width(tag, meaning)):
+        if tag not in notes and (remedy := lexicon.remedy_for_unknown(tag, meaning)):
             notes[tag] = (
                 f'"{tag.replace("_", "-")}" in hex {hex_name(at)} names no terrain, '
                 f"so the hex is {meaning.ground.terrain}. {remedy}"

@@ -168,7 +168,7 @@ class Lexicon:
             return _OWN_WORD, self.own[part]
         return _BUILT_IN.get(part, (_OWN_PART,))[0], self.own[part]
 
-    def half_width(self, name: str, meaning: HexFeatures) -> str | None:
+    def remedy_for_unknown(self, name: str, meaning: HexFeatures) -> str | None:
         """The remedy for one of a hex's unknown words, if it may have been meant as its terrain."""
         if meant := slip_for(name, self._names):
             return f'Did you mean "{meant}"?'

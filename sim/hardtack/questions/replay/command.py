@@ -51,7 +51,7 @@ def replay(
             run, "Give a run's number, worst, median or a percentile: p90."
         )
     number = counted("run", run, 0, limits.RUNS - 1)
-    program, logbook = Program([scenario], "everything"), Logbook(number + 1, inf)
+    program, logbook = Program([scenario], has_diary=True), Logbook(number + 1, inf)
     played = Simulation(program).play([Job(0, number, number + 1)], seed, logbook=logbook)
     table = tables.RunTable(parties := list(program.columns))
     table.make_room(1)
