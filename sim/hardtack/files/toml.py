@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from hardtack import limits
 from hardtack.errors import Place
@@ -43,6 +43,11 @@ _CAUSES = {
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in small letters.",
     r"=\s*([^\W\d]|\d+\s*[dD/*][\d% ])[^\"']*$": "Put words and formulas in straight quotes.",
 }
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    """True and false are none, though Python counts them as whole numbers."""
+    return type(value) in (int, float)
 
 
 def located(path: str | Path) -> str | Path:

@@ -1,16 +1,16 @@
 """What a user asks about: a party's metric, and a condition on it."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from math import inf
 from operator import eq, ge, gt, le, lt
 
 from hardtack.errors import Place, suggest
 from hardtack.language.words import plain_signs, spelled_number, word
-from hardtack.results.estimate import Estimate
+from hardtack.results.estimate import ByParty, Estimate
 from hardtack.results.labels import is_share
-from hardtack.results.pooling import Found, estimate_of
+from hardtack.results.pooling import estimate_of
 
 HOLDS, CLOSE, BROKEN = "holds", "too close to call", "broken"
 _SIGNS = {"<=": le, "<": lt, ">=": ge, ">": gt, "=": eq}
@@ -40,7 +40,7 @@ class Metric:
     def __str__(self) -> str:
         return f"{self.party}.{self.name}" if self.party else str(self.name)
 
-    def among(self, by_party: Mapping[str, Found]) -> dict[str, Estimate]:
+    def among(self, by_party: ByParty) -> dict[str, Estimate]:
         """The estimate for each party that this is about."""
         about = [party for party in by_party if self.party in (None, party)]
         return {party: estimate_of(by_party[party], self.name) for party in about}

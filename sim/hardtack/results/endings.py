@@ -29,7 +29,7 @@ from hardtack.results.metrics import (
     UNKNOWN,
     Columns,
 )
-from hardtack.results.pooling import Found, estimate_of
+from hardtack.results.pooling import estimate_of
 from hardtack.results.wording import Fact, change, fact
 
 if TYPE_CHECKING:
@@ -52,11 +52,11 @@ Choices: TypeAlias = "Mapping[str, Sequence[float]] | pd.DataFrame"
 """The same for several choices, with a column for each metric."""
 
 
-def means(found: Found) -> dict[str, float]:
+def means(found: Estimates) -> dict[str, float]:
     return {metric: each.mean for metric, each in found.items()}
 
 
-def choices(tried: Iterable[Found]) -> dict[str, list[float]]:
+def choices(tried: Iterable[Estimates]) -> dict[str, list[float]]:
     """What the rule reads of one party's estimates in each of some choices."""
     tried = list(tried)
     return {metric: [each[metric].mean for each in tried] for metric in JUDGED_BY}
@@ -171,7 +171,7 @@ class Rule:
                 found[want.metric.name] = fact(want.metric.name, value, want.bound)
         return list(found.values())
 
-    def checks(self, found: Found) -> Iterator[tuple[Condition, Estimate]]:
+    def checks(self, found: Estimates) -> Iterator[tuple[Condition, Estimate]]:
         """Each limit as a condition, with the estimate that must meet it."""
         met = _estimates(found["arrived"].count, *(found[metric].mean for metric in JUDGED_BY))
         return ((limit, met[limit.metric.name]) for limit in self._conditions)
@@ -206,7 +206,7 @@ def to_read_twice(wants: Sequence[Condition]) -> list[str]:
     return [w.metric.name for w in wants if can_be_flattered(w.metric.name, w.way)]
 
 
-def lasting(metrics: Sequence[str], runs: Columns, found: Found) -> Estimates:
+def lasting(metrics: Sequence[str], runs: Columns, found: Estimates) -> Estimates:
     """Some metrics over only the runs that do not end early, by perishing or turning back."""
     kept = np.array([outcome in ("arrived", TIME_OUT) for outcome in OUTCOMES])[runs["outcome"]]
     own = {LASTING + metric: estimate_of(found, metric) for metric in metrics}
@@ -227,7 +227,7 @@ def reading(want: Condition, row: Means) -> str:
     return LASTING + metric if is_stricter and can_be_flattered(metric, want.way) else metric
 
 
-def stricter(want: Condition, found: Found) -> Estimate:
+def stricter(want: Condition, found: Estimates) -> Estimate:
     """The estimate of that reading."""
     names = want.metric.name, LASTING + want.metric.name
     return estimate_of(found, reading(want, {n: found[n].mean for n in names if n in found}))

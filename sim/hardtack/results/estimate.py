@@ -114,8 +114,9 @@ class Estimate:
         return max(high - self.mean, self.mean - low) if low == low else inf
 
 
-Estimates = dict[str, Estimate]
-"""One party's estimates, by metric."""
+Estimates = Mapping[str, Estimate]
+"""One party's estimates by metric, as a dict or a `Tally`."""
+ByParty = Mapping[str, Estimates]
 
 _FIELDS = attrgetter(*(each.name for each in fields(Estimate)))
 
@@ -133,15 +134,27 @@ class Tally(Mapping[str, Estimate]):
         self.rows, self.figures = rows, figures
 
     @classmethod
-    def of(cls, found: Mapping[str, Estimate]) -> "Tally":
+    def of(cls, found: Estimates) -> "Tally":
         if isinstance(found, Tally):
             return found
         return cls({name: row for row, name in enumerate(found)}, figures_of(found.values()))
 
     def __getitem__(self, metric: str) -> Estimate:
-        own = self.figures[self.rows[metric]].tolist()
-        own[0], own[3], own[-1] = int(own[0]), bool(own[3]), bool(own[-1])
-        return Estimate(*own)
+        figures = self.figures[self.rows[metric]].tolist()
+        count, mean, squares, rate, cubes, lowest, highest, least, most, scale, exact = figures
+        return Estimate(
+            int(count),
+            mean,
+            squares,
+            bool(rate),
+            cubes,
+            lowest,
+            highest,
+            least,
+            most,
+            scale,
+            bool(exact),
+        )
 
     def __contains__(self, metric: object) -> bool:
         return metric in self.rows

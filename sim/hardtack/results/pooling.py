@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain, compress
 from math import inf
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from hardtack.results.estimate import Estimate, Tally, bounds, figures_of
+from hardtack.results.estimate import Estimate, Estimates, Tally, bounds, figures_of
 from hardtack.results.labels import is_share
 from hardtack.results.ranges import Limits, ranges
 
@@ -16,9 +16,6 @@ if TYPE_CHECKING:
 
 _SQUARES = 2
 """The place of that field among an estimate's figures."""
-
-Found = Mapping[str, Estimate]
-"""One party's estimates, as a dict or a `Tally`."""
 
 
 def tallied(
@@ -48,7 +45,7 @@ def tallied(
     return [Tally(named[mask], own) for mask, own in zip(masks, figures, strict=True)]
 
 
-def estimate_of(found: Found, metric: str) -> Estimate:
+def estimate_of(found: Estimates, metric: str) -> Estimate:
     """One metric. A total that these runs never added to, such as `food_fish`, is 0."""
     if metric in found:
         return found[metric]
@@ -60,7 +57,7 @@ def _nothing(rate: bool, runs: int, exact: bool) -> Estimate:
     return Estimate(runs, 0.0, rate=rate, lowest=0.0, highest=0.0, least=0, exact=exact)
 
 
-def pooled(first: Found, second: Found) -> Found:
+def pooled(first: Estimates, second: Estimates) -> Estimates:
     """The estimates over two sets of runs together."""
     if not first:
         return second
@@ -75,7 +72,7 @@ def pooled(first: Found, second: Found) -> Found:
     return both
 
 
-Row = tuple[Mapping[str, Any], str, Found]
+Row = tuple[Mapping[str, object], str, Estimates]
 """Some keys, a party, and its estimates."""
 
 
@@ -87,7 +84,7 @@ class WideTable:
 
     def __init__(self, size: int) -> None:
         """`size` is how many rows there are likely to be."""
-        self._keys: dict[str, list[Any]] = {}
+        self._keys: dict[str, list[object]] = {}
         self._parties: list[str] = []
         self._runs: list[int] = []
         self._exact: list[bool] = []
@@ -124,8 +121,9 @@ class WideTable:
         for metric, _ in chain(*alike):
             self._metrics.setdefault(metric, len(self._metrics))
         self._make_room(known, start)
-        for metric in list(self._metrics)[known:] if start else ():
-            self._fill_with_nothing(metric, range(start))
+        if start:
+            for metric in list(self._metrics)[known:]:
+                self._fill_with_nothing(metric, range(start))
         for metrics, own in alike.items():
             numbers, figures = np.array(list(own)), np.stack(list(own.values()))
             ends, varied = _ends(figures), figures[:, :, _SQUARES].max(axis=0)
@@ -157,7 +155,9 @@ class WideTable:
         names = [metric + end for metric in self._metrics for end in ("", "_low", "_high")]
         ends = self._ends[: len(self._metrics)].reshape(len(names), self._ends.shape[2])
         table = pd.DataFrame(ends[:, : len(self._parties)].T, columns=names, copy=False)
-        first = {key: key_column(own) for key, own in self._keys.items()}
+        first: dict[str, Sequence[object]] = {
+            key: key_column(own) for key, own in self._keys.items()
+        }
         first |= {"party": self._parties, "runs": self._runs}
         for position, (name, values) in enumerate(first.items()):
             table.insert(position, name, table.pop(name) if name in names else values)

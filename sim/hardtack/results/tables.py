@@ -1,8 +1,8 @@
 """The engine's journals as pandas tables."""
 
 from collections.abc import Callable, Mapping, Sequence
-from math import inf
-from typing import Any
+from math import ceil, inf
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,12 @@ from hardtack import limits
 from hardtack.day.columns import DAYS_LOG, MEMBERS_LOG, OUTCOMES, TALLIED, Column
 from hardtack.day.markers import SPARE_WORDS
 from hardtack.engine.logs import Logbook, Rows
+from hardtack.files.toml import is_number
 from hardtack.results import formats
-from hardtack.results.estimate import Estimate, Estimates
+from hardtack.results.estimate import ByParty, Estimate
 from hardtack.results.metrics import Columns
+
+T = TypeVar("T")
 
 PERCENTILES = (5, 25, 50, 75, 95)
 Percentiles = Callable[[int, int, ndarray], ndarray]
@@ -37,9 +40,10 @@ class RunTable:
 
     def make_room(self, size: int) -> None:
         kept = min(size, self._most)
-        for name, old in self.columns.items() if kept > self.kept else ():
-            self.columns[name] = np.zeros((kept, len(self.parties)), old.dtype)
-            self.columns[name][: self.kept] = old
+        if kept > self.kept:
+            for name, old in self.columns.items():
+                self.columns[name] = np.zeros((kept, len(self.parties)), old.dtype)
+                self.columns[name][: self.kept] = old
         self.size, self.kept = size, kept
 
     def fill(self, party: int, start: int, runs: Columns) -> None:
@@ -58,7 +62,7 @@ class RunTable:
     def frame(self, declared: Mapping[str, Sequence[Column]]) -> pd.DataFrame:
         count = len(self.parties)
         names = (column.name for own in declared.values() for column in own if column.in_runs)
-        flat: dict[str, Any] = {n: self.columns[n].ravel() for n in names if n in self.columns}
+        flat = {n: self.columns[n].ravel() for n in names if n in self.columns}
         flat["outcome"] = pd.Categorical.from_codes(flat["outcome"], OUTCOMES)
         runs, parties = np.arange(self.kept, dtype=np.int32), np.arange(count, dtype=np.int8)
         party = pd.Categorical.from_codes(np.tile(parties, self.kept), self.parties)
@@ -83,7 +87,7 @@ def log_table(logbook: Logbook, parties: Sequence[str], log: str) -> pd.DataFram
     run, day = (np.concatenate([columns[key] for _, columns in logged]) for key in ("run", "day"))
     # The sort is stable, and each day's members are already in order.
     order = np.argsort((run * len(parties) + party) * (limits.DAYS + 1) + day, kind="stable")
-    table: dict[str, Any] = {"run": run[order].astype(np.int32)}
+    table: dict[str, ndarray | pd.Categorical] = {"run": run[order].astype(np.int32)}
     table["party"] = pd.Categorical.from_codes(party[order], parties)
     later = day[order] > 1
     totals = {name for r, _ in logged for name in r.entry.totals}
@@ -93,9 +97,8 @@ def log_table(logbook: Logbook, parties: Sequence[str], log: str) -> pd.DataFram
         if name in totals:
             values[1:] -= values[:-1] * later[1:]
         if words:
-            table[name] = pd.Categorical.from_codes(values, words)
-            if SPARE_WORDS[-1] in words:
-                table[name] = table[name].remove_unused_categories()
+            coded = pd.Categorical.from_codes(values, words)
+            table[name] = coded.remove_unused_categories() if SPARE_WORDS[-1] in words else coded
         elif values.dtype.kind == "i" or (name == "alive" and values.dtype != bool):
             table[name] = values.astype(np.int16 if values.max(initial=0) < 2**15 else np.int32)
         else:
@@ -131,7 +134,7 @@ def by_day_table(
     return pd.DataFrame(columns)
 
 
-def summary_table(found: Mapping[str, Estimates], runs: Mapping[str, Columns]) -> pd.DataFrame:
+def summary_table(found: ByParty, runs: Mapping[str, Columns]) -> pd.DataFrame:
     """A row for each metric of each party."""
     rows = [
         (party, metric, each.mean, *each.interval, *_spread(each, runs[party][metric]))
@@ -148,11 +151,11 @@ def _spread(estimate: Estimate, values: ndarray) -> list[float]:
     ordered = np.sort(values) if estimate.squares else values[:0]
     if not (known := len(ordered) - np.count_nonzero(np.isnan(ordered))):  # NaNs are sorted last
         return [estimate.mean] * len(_SPREAD)
-    return [float(ordered[-(-percent * known // 100) - 1]) for percent in _SPREAD.values()]
+    return [float(ordered[ceil(percent * known / 100) - 1]) for percent in _SPREAD.values()]
 
 
-def key_column(values: Sequence[Any]) -> list[Any]:
+def key_column(values: Sequence[T]) -> list[T | str]:
     """A setting's values as a column: numbers or truths if they all are, and otherwise text."""
-    if all(type(v) is bool for v in values) or all(type(v) in (int, float) for v in values):
+    if all(type(value) is bool for value in values) or all(map(is_number, values)):
         return list(values)
     return [getattr(value, "__name__", None) or str(value) for value in values]

@@ -10,10 +10,10 @@ import numpy as np
 
 from hardtack.errors import Place
 from hardtack.results import claim, disk
-from hardtack.results.estimate import Tally
-from hardtack.results.pooling import Found
+from hardtack.results.estimate import ByParty, Estimates, Tally
 
-Cells = dict[int, dict[str, Found]]
+ByCell = dict[int, ByParty]
+"""Each party's estimates, by the number of their cell."""
 _SUBFOLDER = "unfinished"
 HEADER = f"{_SUBFOLDER}/sweep.json"
 _CELLS = f"{_SUBFOLDER}/cells-*.json"
@@ -52,9 +52,9 @@ class Unfinished:
         self._earlier = {int(first): path for first, path in files.items() if first.isdecimal()}
         return bool(self._earlier)
 
-    def done(self, among: range) -> tuple[Cells, set[str]]:
+    def done(self, among: range) -> tuple[ByCell, set[str]]:
         """Those of some cells that were done earlier, and the named values that they read."""
-        cells: Cells = {}
+        cells: ByCell = {}
         read: set[str] = set()
         for first in filter(self._earlier.__contains__, among):
             # The cells of a damaged file are run again.
@@ -68,7 +68,7 @@ class Unfinished:
                     }
         return cells, read
 
-    def keep(self, cells: Cells, read: Collection[str]) -> None:
+    def keep(self, cells: ByCell, read: Collection[str]) -> None:
         if self.differences != []:
             disk.write_files(self.folder, {HEADER: json.dumps(self.identity).encode()})
         packed = {n: {p: _packed(own) for p, own in cell.items()} for n, cell in cells.items()}
@@ -76,13 +76,13 @@ class Unfinished:
         disk.write_files(self.folder, {_CELLS.replace("*", str(min(cells))): text.encode()})
 
 
-def _packed(found: Found) -> list[object]:
+def _packed(found: Estimates) -> list[object]:
     tally = Tally.of(found)
     figures = tally.figures[list(tally.rows.values())].astype("<f8")
     return [list(tally), b64encode(figures.tobytes()).decode()]
 
 
-def _unpacked(metrics: list[str], text: str) -> Found:
+def _unpacked(metrics: list[str], text: str) -> Estimates:
     figures = np.frombuffer(b64decode(text), "<f8").reshape(len(metrics), -1)
     return Tally({metric: row for row, metric in enumerate(metrics)}, figures)
 

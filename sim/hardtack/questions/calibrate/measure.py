@@ -17,10 +17,9 @@ from hardtack.files.scenario import Scenario
 from hardtack.questions.calibrate.table import Entry
 from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.living import ODDS_SEED, Land, Spot, gathers, share
-from hardtack.questions.shared.simulator import ByParty
 from hardtack.questions.shared.survey import FIGURES, ProbeGround, Survey, Work, grounds_of
 from hardtack.questions.shared.trials import RunBudget, Trials
-from hardtack.results.pooling import Found
+from hardtack.results.estimate import ByParty, Estimates
 
 PACES = ("pace_share", "sustainable_distance")
 ODDS = (*PACES, *FIGURES)
@@ -46,7 +45,7 @@ class Measurement:
     exact: bool = True
     low: float = nan
     high: float = nan
-    found: Found = field(default_factory=dict)
+    found: Estimates = field(default_factory=dict)
     """All the party's estimates, if the figure comes from playing the trip."""
     barred: bool = False
     """Whether too many of those runs end badly."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from hardtack.display.page import setting
 from hardtack.errors import Place
 from hardtack.files import export, paths
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlTable
 from hardtack.questions.compare.result import CUT_SHORT
 from hardtack.questions.compare.routes import routes_of
 from hardtack.questions.compare.view import CompareResult
@@ -18,16 +19,17 @@ from hardtack.questions.shared.about import describe
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.load import Given, Vocabulary, load
 from hardtack.questions.shared.pairing import EVENED, Pairings, Pairs, partners
-from hardtack.questions.shared.simulator import MAX_RUNS, ByParty, ExecutionOptions, Precision
+from hardtack.questions.shared.simulator import MAX_RUNS, ExecutionOptions, Precision
 from hardtack.questions.shared.trials import RunBudget, as_list
 from hardtack.results import endings
+from hardtack.results.estimate import ByParty, Estimate
 from hardtack.results.labels import Declared
 from hardtack.results.paired import HIGHER, LOWER, Paired
 from hardtack.results.phrases import listing
 from hardtack.results.settings import differences, in_prose, setting_label
 from hardtack.results.wording import set_to
 
-Overrides = Mapping[str, Any]
+Overrides = Mapping[str, object]
 
 
 def compare(
@@ -47,7 +49,7 @@ def compare(
     scenarios and then the variants. `metrics` chooses what the answer and chart are about; the
     table always has them all. `precision` is about the interval of each difference.
     """
-    given = [load(each) for group in scenarios for each in as_list(group)]
+    given = [load(each) for group in scenarios for each in _one_or_several(group)]
     changes = _named(variants)
     if not given or len(given) + len(changes) < 2:
         raise Place("options", "compare").error(
@@ -96,26 +98,34 @@ def compare(
     )
 
 
-def _named(variants: Any) -> list[tuple[str | None, Overrides]]:
+def _one_or_several(given: Given | Sequence[Given]) -> Sequence[Given]:
+    return [given] if isinstance(given, str) or not isinstance(given, Sequence) else given
+
+
+def _named(variants: object) -> list[tuple[str | None, TomlTable]]:
     """Each variant's name, if it has one, and its overrides."""
-    named: list[tuple[str | None, Overrides]] = [(None, each) for each in as_list(variants or ())]
+    place = Place("options", "variants")
+
+    def checked(overrides: object) -> TomlTable:
+        if not isinstance(overrides, Mapping):
+            remedy = 'Each must be a table of key paths, such as {"party.rations": 30}.'
+            raise place.wrong(overrides, remedy)
+        return dict(overrides)
+
     if isinstance(variants, Mapping) and all(isinstance(v, Mapping) for v in variants.values()):
-        named = [(str(name), each) for name, each in variants.items()]
-    for _, each in named:
-        if not isinstance(each, Mapping):
-            raise Place("options", "variants").wrong(
-                each, 'Each must be a table of key paths, such as {"party.rations": 30}.'
-            )
-    return named
+        return [(str(name), checked(each)) for name, each in variants.items()]
+    if isinstance(variants, list | tuple):
+        return [(None, checked(each)) for each in variants]
+    return [(None, checked(variants))] if variants else []
 
 
-def _said(overrides: Overrides) -> str:
-    settings = paths.spelled_out(dict(overrides))
+def _said(overrides: TomlTable) -> str:
+    settings = paths.spelled_out(overrides)
     return ", ".join(f"{key}={setting(value)}" for key, value in settings) or "unchanged"
 
 
 def _called(
-    name: str, cells: Sequence[Scenario], n: int, changes: Sequence[tuple[str | None, Overrides]]
+    name: str, cells: Sequence[Scenario], n: int, changes: Sequence[tuple[str | None, TomlTable]]
 ) -> str:
     """A scenario or variant in words, if it has no name but its key paths."""
     at = n - (len(cells) - len(changes))
@@ -138,7 +148,7 @@ def _endless(table: pd.DataFrame, cells: Sequence[Scenario]) -> list[str]:
 
 def _labels(
     given: Sequence[Scenario],
-    changes: Sequence[tuple[str | None, Overrides]],
+    changes: Sequence[tuple[str | None, TomlTable]],
     labels: Sequence[str | None],
 ) -> list[str]:
     """What each scenario and variant is called: the first thing that tells them apart."""
@@ -175,7 +185,7 @@ def _measure(
 def _differences(pairings: Pairings[int], cell: int) -> ByParty:
     """Under each party's name in the variant, and in the baseline too."""
     partner = partners(pairings.baseline, pairings.scenario_for(cell))
-    differences: ByParty = defaultdict(dict)
+    differences: dict[str, dict[str, Estimate]] = defaultdict(dict)
     for (party, metric), paired in pairings.found[cell].items():
         differences[party][metric] = differences[partner[party]][metric] = paired.difference
     return differences

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from hardtack import limits
 from hardtack.errors import ScenarioWarning, brief
 from hardtack.questions.shared.load import Given, load
-from hardtack.questions.shared.simulator import RUNS, counted
+from hardtack.questions.shared.simulator import RUNS, whole_option
 
 if TYPE_CHECKING:
     from hardtack.questions.explore.explorer import Explorer
@@ -40,4 +40,4 @@ def explore(
     else:
         listed = isinstance(settings, Iterable) and not isinstance(settings, str)
         choices = dict.fromkeys(map(str, settings if listed else [settings]))
-    return Explorer(scenario, choices, counted("runs", runs, 1, limits.RUNS), seed)
+    return Explorer(scenario, choices, whole_option("runs", runs, 1, limits.RUNS), seed)

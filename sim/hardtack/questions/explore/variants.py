@@ -24,9 +24,10 @@ from hardtack.questions.run.result import RunData, Trouble
 from hardtack.questions.run.summary import summaries
 from hardtack.questions.shared.about import describe
 from hardtack.questions.shared.runs import filling, legs_table, start_days
-from hardtack.questions.shared.simulator import ByParty, Simulator
+from hardtack.questions.shared.simulator import Simulator
 from hardtack.results import tables
 from hardtack.results.about import About
+from hardtack.results.estimate import ByParty
 from hardtack.results.pooling import pooled
 
 _SPREAD = np.array([5, 50, 95])
@@ -90,7 +91,8 @@ class VariantBatch:
         """`scenario` has the same settings as the cell."""
         simulator, program = self._simulator, self._batch.program
         parties = [party.name for party in scenario.trip.party]
-        table, found = tables.RunTable(parties), ByParty()
+        table = tables.RunTable(parties)
+        found: ByParty = {}
         histograms = self._batch.simulation.take_histograms([])
         self._batch.spare_histograms = [histograms]
         for piece in simulator.pieces([Job(cell, 0, self._runs)], keep_runs=True):

@@ -70,9 +70,9 @@ def gazetteer(
     index = vocabulary.parties.index(name := vocabulary.party(party))
     own, named = written.parties[index], named_places(scenario, index)
     asked = {
-        "want": [str(each) for each in as_list(want or USUAL_WANT)],
+        "want": as_list(want or USUAL_WANT),
         "season": _seasons(scenario, as_list(seasons or [])),
-        "place": [str(each) for each in as_list(places or [])],
+        "place": as_list(places or []),
     }
     chosen = listed(scenario, index, named, asked["place"])
     unpacked = {path_of(scenario.tables, ["party", index, scenario.food]): 0}

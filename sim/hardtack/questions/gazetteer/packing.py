@@ -16,11 +16,11 @@ import numpy as np
 from hardtack.engine.cohort import Job
 from hardtack.engine.progress import Meter
 from hardtack.questions.shared.simulator import PartialResult, Simulator
-from hardtack.questions.shared.wants import Parties, Wants
+from hardtack.questions.shared.wants import Wants
 from hardtack.results import endings
 from hardtack.results.conditions import Condition
 from hardtack.results.endings import Rule
-from hardtack.results.estimate import Estimates
+from hardtack.results.estimate import ByParty, Estimates
 from hardtack.results.metrics import DEATH, RETREAT
 from hardtack.results.pooling import estimate_of, pooled
 
@@ -101,7 +101,7 @@ class Packing:
         yield Request(fresh, self._runs)
         return self._is_inside({self._party: fresh.found}, 1)
 
-    def _is_inside(self, found: Parties, half_widths: float) -> bool:
+    def _is_inside(self, found: ByParty, half_widths: float) -> bool:
         """Whether each figure is so far inside its limit, or else every single run meets it."""
         if not self.wants.miss(found, benefit=-half_widths):
             return True

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import takewhile
 from math import ceil, floor, log10
-from typing import Any, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import tomlkit
@@ -17,16 +17,18 @@ from hardtack.day.routing_table import DISTANCE
 from hardtack.engine.progress import Meter, progress_bar
 from hardtack.files import export, grid
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlValue
 from hardtack.questions.reach.varied import joined
 from hardtack.questions.reach.view import ReachResult
 from hardtack.questions.shared.about import describe, together
 from hardtack.questions.shared.load import Given
-from hardtack.questions.shared.simulator import ExecutionOptions, counted
+from hardtack.questions.shared.simulator import ExecutionOptions, whole_option
 from hardtack.questions.shared.trials import RunBudget, Trials, as_list
 from hardtack.questions.shared.trips import Trips, loaded, notes_as_written
 from hardtack.questions.shared.wants import USUAL_WANT, Wants
 from hardtack.results.about import About
 from hardtack.results.endings import Rule
+from hardtack.results.estimate import Estimates
 from hardtack.results.pooling import Row, WideTable
 
 RUNS = 1_000
@@ -38,6 +40,19 @@ _MOST_MARKS = 100
 """How many points along a leg are played at a time."""
 
 
+class _Played(NamedTuple):
+    """How the trip to one place, hex or point went."""
+
+    away: float
+    meets: bool
+    verdict: str
+    found: Estimates
+
+    def row(self, party: str, **labels: object) -> Row:
+        judged = {"away": self.away, "meets": self.meets, "verdict": self.verdict}
+        return labels | judged, party, self.found
+
+
 def reach(
     scenario: Given,
     want: str | Sequence[str] | None = None,
@@ -47,7 +62,7 @@ def reach(
     back: bool = False,
     stay: int | None = None,
     party: str | None = None,
-    vary: Mapping[str, Any] | None = None,
+    vary: Mapping[str, object] | None = None,
     **how: Unpack[ExecutionOptions],
 ) -> ReachResult:
     """Plays the trip from `from` to every place or hex `runs` times (1,000), on the same dice.
@@ -59,8 +74,8 @@ def reach(
     scenario, budget = loaded(scenario), RunBudget.of(runs, seed, how, usual=RUNS)
     written = budget.simulator([scenario]).vocabulary
     name = written.party(party)
-    stay = None if stay is None else counted("stay", stay, 0, limits.DAYS)
-    asked = [str(each) for each in as_list(want or USUAL_WANT)]
+    stay = None if stay is None else whole_option("stay", stay, 0, limits.DAYS)
+    asked = as_list(want or USUAL_WANT)
     settings = grid.Cells(scenario.axes(vary) if vary else {})
     if len(settings) > limits.REACHES:
         raise scenario.place_of("vary").error(
@@ -74,11 +89,11 @@ def reach(
     every = [Trips(each, written.parties.index(name), back, stay) for each in variants]
     for trips in every:
         _refuse_too_large(trips)
-    tell = partial(describe, scenario, seed=budget.seed, command=command, files=files)
+    about = partial(describe, scenario, seed=budget.seed, command=command, files=files)
     total = budget.runs * sum(len(trips.destinations()) for trips in every)
     with progress_bar(total, "Simulating", how.get("progress", True)) as bar:
         meter = Meter(bar)
-        found = [_reach(trips, _Judge(trips, asked, budget.quiet, tell, meter)) for trips in every]
+        found = [_reach(trips, _Judge(trips, asked, budget.quiet, about, meter)) for trips in every]
     return joined(found, list(settings), scenario) if vary else found[0]
 
 
@@ -96,10 +111,12 @@ def _refuse_too_large(trips: Trips) -> None:
 def _as_options(files: Mapping[str, str]) -> list[str]:
     """What is varied, from the saved scenario, which has its own names for packs and maps."""
 
-    def typed(value: Any) -> str:
-        is_bare = isinstance(value, str) and grid.typed(value) == value and not {*value} & {*",:"}
-        (inline := tomlkit.array()).append(value)
-        return value if is_bare else inline.as_string()[1:-1]
+    def typed(value: TomlValue) -> str:
+        if isinstance(value, str) and grid.typed(value) == value and not {*value} & {*",:"}:
+            return value
+        inline = tomlkit.array()
+        inline.append(value)
+        return inline.as_string()[1:-1]
 
     axes = tomllib.loads(files[export.SCENARIO_FILE])["sweep"]
     return [f"{key}={','.join(map(typed, values))}" for key, values in axes.items()]
@@ -110,25 +127,25 @@ def _reach(trips: Trips, judge: "_Judge") -> ReachResult:
     if not nodes:
         problem = f"No way leads from there to anywhere else{' and back' if trips.back else ''}."
         raise scenario.place("party", trips.index, "from").wrong(graph.name(trips.home), problem)
-    rows: list[Row] = []
+    played: dict[int, _Played] = {}
     notes = notes_as_written(scenario)
-    while part := nodes[len(rows) : len(rows) + trips.at_once]:
-        if rows:
+    while part := nodes[len(played) : len(played) + trips.at_once]:
+        if played:
             gc.collect()  # the last lot's program has cycles, and tables as large as the map
-        labels = [
-            {"place": graph.name(node), "node": node}
-            | ({"hex": graph.grid.names[node]} if graph.grid else {})
-            for node in part
-        ]
-        rows += judge.rows(labels, map(trips.to, part))
-        failed = len([*takewhile(lambda row: not row[0]["meets"], reversed(rows))])
-        if len(nodes) > max(_ALL_PLAYED, len(rows)) and failed >= max(_MARGIN, len(rows) / 3):
+        played |= zip(part, judge.play(map(trips.to, part)), strict=True)
+        done = len(played)
+        failed = len([*takewhile(lambda each: not each.meets, reversed(played.values()))])
+        if len(nodes) > max(_ALL_PLAYED, done) and failed >= max(_MARGIN, done / 3):
             notes.append(
-                f"Only the nearest {len(rows):,} of {len(nodes):,} destinations were played, "
+                f"Only the nearest {done:,} of {len(nodes):,} destinations were played, "
                 f"as the last {failed:,} were all out of reach."
             )
             break
-    marks = _marks(trips, rows, judge) if graph.kind == "line" else []
+    rows = []
+    for node, each in played.items():
+        on_map = {"hex": graph.grid.names[node]} if graph.grid else {}
+        rows.append(each.row(trips.party, place=graph.name(node), node=node, **on_map))
+    marks = _marks(trips, played, judge) if graph.kind == "line" else []
     nodes_table, steps_table = graph.tables()
     table = WideTable.of(rows)
     return ReachResult(
@@ -161,18 +178,18 @@ class _Judge:
         trips: Trips,
         asked: list[str],
         budget: RunBudget,
-        tell: Callable[..., About],
+        describe: Callable[..., About],
         meter: Meter,
     ) -> None:
-        """`tell` gives the provenance of some programs."""
-        self._trips, self._effort, self._tell, self._meter = trips, budget, tell, meter
+        """`describe` gives the provenance of some programs."""
+        self._trips, self._budget, self._describe, self._meter = trips, budget, describe, meter
         conditions = trips.conditions(asked)
         self.wants = Wants(conditions, rules={trips.party: Rule.beside_staying_home(conditions)})
         self.abouts: list[About] = []
         """The provenance of each lot of trips."""
 
-    def rows(self, labels: Sequence[dict[str, Any]], cells: Iterable[Scenario]) -> list[Row]:
-        trials, cells = Trials[Scenario](lambda each: each, self._effort), list(cells)
+    def play(self, cells: Iterable[Scenario]) -> list[_Played]:
+        trials, cells = Trials[Scenario](lambda each: each, self._budget), list(cells)
         trials.lasting, trials.meter = self.wants.read_twice, self._meter
         trials.extend(cells)
         programs = trials.programs(cells)
@@ -180,18 +197,18 @@ class _Judge:
         for program in programs:
             tables = program.parties[self._trips.index].routing_tables
             away |= zip(program.cells, (table.hops(DISTANCE)[0] for table in tables), strict=True)
-        self.abouts.append(self._tell(programs, read=trials.parameters_read))
-        name, wants, rows = self._trips.party, self.wants, list[Row]()
-        for cell, keys in zip(cells, labels, strict=True):
+        self.abouts.append(self._describe(programs, read=trials.parameters_read))
+        wants, played = self.wants, []
+        for cell in cells:
             own = trials.found[cell]
-            judged = {"away": away[cell], "meets": wants.met(own), "verdict": wants.verdict(own)}
-            rows.append((keys | judged, name, own[name]))
-        return rows
+            party = own[self._trips.party]
+            played.append(_Played(away[cell], wants.met(own), wants.verdict(own), party))
+        return played
 
 
-def _marks(trips: Trips, rows: Sequence[Row], judge: _Judge) -> list[Row]:
+def _marks(trips: Trips, played: Mapping[int, _Played], judge: _Judge) -> list[Row]:
     """On a line, points along the first leg in each direction whose far end is out of reach."""
-    failing = [keys["node"] for keys, _, _ in rows if not keys["meets"]]
+    failing = [node for node, each in played.items() if not each.meets]
     legs = sorted(node - 1 for node in failing if node > trips.home)[:1]
     legs += sorted(node for node in failing if node < trips.home)[-1:]
     return [row for leg in legs for row in _along(trips, leg, judge)]
@@ -199,19 +216,19 @@ def _marks(trips: Trips, rows: Sequence[Row], judge: _Judge) -> list[Row]:
 
 def _along(trips: Trips, leg: int, judge: _Judge) -> list[Row]:
     """Round distances along a leg, and then ever closer ones where reach ends."""
-    found: dict[float, Row] = {}
+    found: dict[float, _Played] = {}
     length = float(trips.graph.distance[leg])
     sizes = (size * 10.0**power for power in range(-3, 12) for size in (1, 2, 5))
     step = next(s for s in sizes if length / s <= _MOST_MARKS and (s >= 1 or length < 10))
     marks = np.arange(step, length - 0.001, step).round(3).tolist()
     while marks:
         cells = [trips.partway(leg, mark) for mark in marks]
-        found |= zip(marks, judge.rows([{"leg": leg + 1}] * len(marks), cells), strict=True)
-        far = min((mark for mark, row in found.items() if not row[0]["meets"]), default=length)
+        found |= zip(marks, judge.play(cells), strict=True)
+        far = min((mark for mark, each in found.items() if not each.meets), default=length)
         near = max((mark for mark in found if mark < far), default=0)
-        before = min(row[0]["away"] - mark for mark, row in found.items())
+        before = min(each.away - mark for mark, each in found.items())
         finest = np.clip(10.0 ** floor(log10(before + far) - 1), 0.001, 1)
         step = max(10.0 ** ceil(log10((far - near) / _MOST_MARKS)), finest)
         between = (round(n * step, 3) for n in range(floor(near / step), ceil(far / step)))
         marks = [mark for mark in between if near < mark < far and far - near > finest]
-    return [found[mark] for mark in sorted(found)]
+    return [found[mark].row(trips.party, leg=leg + 1) for mark in sorted(found)]

@@ -18,7 +18,7 @@ from hardtack.questions.shared.about import describe
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.load import Given, load
 from hardtack.questions.shared.runs import legs_table, runs_of, start_days
-from hardtack.questions.shared.simulator import ExecutionOptions, Simulator, counted
+from hardtack.questions.shared.simulator import ExecutionOptions, Simulator, whole_option
 from hardtack.questions.shared.trails import on_the_map
 from hardtack.results import tables
 
@@ -50,7 +50,7 @@ def replay(
         raise Place("options", "run").wrong(
             run, "Give a run's number, worst, median or a percentile: p90."
         )
-    number = counted("run", run, 0, limits.RUNS - 1)
+    number = whole_option("run", run, 0, limits.RUNS - 1)
     program, logbook = Program([scenario], has_diary=True), Logbook(number + 1, inf)
     played = Simulation(program).play([Job(0, number, number + 1)], seed, logbook=logbook)
     table = tables.RunTable(parties := list(program.columns))

@@ -24,7 +24,7 @@ from hardtack.questions.shared.simulator import (
     PartialResult,
     Precision,
     Simulator,
-    counted,
+    whole_option,
 )
 from hardtack.questions.shared.trails import on_the_map
 from hardtack.results import tables
@@ -51,7 +51,7 @@ def run(
     further than 0.005 either side, or `max_runs` is hit.
     """
     scenario = load(scenario)
-    log_runs = None if log_runs is None else counted("log_runs", log_runs, 0, limits.RUNS)
+    log_runs = None if log_runs is None else whole_option("log_runs", log_runs, 0, limits.RUNS)
     asked, by_default = (
         output_budget.LOG_RUNS if log_runs is None else log_runs,
         not (runs or precision),

@@ -5,10 +5,10 @@ from typing import Any
 
 from hardtack.files.scenario import Scenario
 from hardtack.questions.shared.load import expectations
-from hardtack.questions.shared.simulator import ByParty
 from hardtack.questions.shared.wants import Wants
 from hardtack.results import endings
 from hardtack.results.conditions import BROKEN
+from hardtack.results.estimate import ByParty
 from hardtack.results.metrics import Columns
 from hardtack.results.wording import Voice, wanted
 
@@ -19,7 +19,9 @@ def verdicts(
     """A row for each condition and party."""
     wants, voice, rows = Wants(expectations(scenario)), Voice(scenario.trip.unit), []
     twice = wants.read_twice
-    both = {party: own | endings.lasting(twice, runs[party], own) for party, own in found.items()}
+    both = {
+        party: {**own, **endings.lasting(twice, runs[party], own)} for party, own in found.items()
+    }
     for condition, party, estimate in wants.each(both):
         # Only a wish to be quick is broken by lasting to the end of an endless trip.
         others = [c for c in wants.of(party) if not endings.is_about_speed(c)]

@@ -6,7 +6,7 @@ from math import nan
 import pandas as pd
 
 from hardtack.results.about import About
-from hardtack.results.estimate import Estimates
+from hardtack.results.estimate import ByParty
 from hardtack.results.troubles import metrics_of
 
 RATIONS = ("left", "taken", "remaining")
@@ -14,7 +14,7 @@ PLACE_COLUMNS = ["party", "place", "reached", "day", "date", *RATIONS]
 
 
 def places_table(
-    about: About, found: Mapping[str, Estimates], summary: pd.DataFrame, starts: Mapping[str, int]
+    about: About, found: ByParty, summary: pd.DataFrame, starts: Mapping[str, int]
 ) -> pd.DataFrame:
     """A row for each party and named place, in the order in which it typically gets to them."""
     medians, rows = summary.set_index(["party", "metric"])["p50"], []

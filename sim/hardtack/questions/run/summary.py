@@ -12,7 +12,7 @@ from hardtack.questions.run.expeditions import expeditions_table
 from hardtack.questions.run.places import places_table
 from hardtack.questions.shared.runs import start_days
 from hardtack.results.about import About
-from hardtack.results.estimate import Estimates
+from hardtack.results.estimate import ByParty
 from hardtack.results.metrics import Columns
 from hardtack.results.tables import summary_table
 
@@ -29,7 +29,7 @@ class Summaries(TypedDict):
 
 
 def summaries(
-    scenario: Scenario, about: About, found: Mapping[str, Estimates], runs: Mapping[str, Columns]
+    scenario: Scenario, about: About, found: ByParty, runs: Mapping[str, Columns]
 ) -> Summaries:
     """The figures of single expeditions are in their own table alone."""
     expeditions = expeditions_table(scenario, about.columns, found)

@@ -20,10 +20,11 @@ from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.load import Given, Vocabulary, load
 from hardtack.questions.shared.pairing import EVENED, Pairings, Pairs
 from hardtack.questions.shared.parameters import Parameters
-from hardtack.questions.shared.simulator import ByParty, ExecutionOptions
+from hardtack.questions.shared.simulator import ExecutionOptions
 from hardtack.questions.shared.trials import RunBudget, as_list
 from hardtack.results import endings
 from hardtack.results.conditions import Metric
+from hardtack.results.estimate import ByParty
 from hardtack.results.paired import Paired
 from hardtack.results.settings import in_prose, setting_label
 from hardtack.results.wording import Voice, set_to

@@ -11,10 +11,11 @@ from hardtack.files.scenario import Scenario
 from hardtack.questions.shared.simulator import Simulator
 from hardtack.questions.shared.trials import K, Ledger, RunBudget, Trials
 from hardtack.results.endings import evened
+from hardtack.results.estimate import Estimates
 from hardtack.results.labels import is_share
 from hardtack.results.metrics import Columns
 from hardtack.results.paired import Paired
-from hardtack.results.pooling import Found, estimate_of, pooled
+from hardtack.results.pooling import estimate_of, pooled
 
 Pairs = dict[tuple[str, str], Paired]
 """One variant against the baseline, by the variant's party and the metric."""
@@ -83,7 +84,7 @@ def _against_last(
         clipped = [Job(job.cell, max(job.start, start), min(job.stop, stop)) for job in jobs]
         window = [Job(base, start, stop), *(job for job in clipped if job.start < job.stop)]
         baseline: dict[str, Columns] = defaultdict(dict)
-        known: dict[str, Found] = {}
+        known: dict[str, Estimates] = {}
         # The first job's pieces all come first, so each later one can be paired as it arrives.
         for piece in simulator.pieces(window, keep_runs=True):
             cell, rows = piece.job.cell, slice(piece.job.start - start, piece.job.stop - start)

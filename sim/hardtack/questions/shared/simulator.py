@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from math import ceil
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from hardtack import limits
 from hardtack.collector import collector_paused
@@ -24,10 +24,13 @@ from hardtack.language.words import number, whole
 from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.load import Vocabulary
 from hardtack.results.conditions import Metric
-from hardtack.results.estimate import Estimates
+from hardtack.results.estimate import ByParty, Estimates
 from hardtack.results.metrics import Columns
-from hardtack.results.pooling import Found, pooled, tallied
+from hardtack.results.pooling import pooled, tallied
 from hardtack.results.ranges import Limits
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 RUNS = 10_000
 MAX_RUNS = 1_000_000
@@ -35,17 +38,14 @@ _FIRST_RUNS_FOR_PRECISION = 1_000
 _BATCH = 512
 _TRIAL_RUNS = 4
 
-ByParty = dict[str, Estimates]
-Tallies = dict[str, Found]
-"""As `ByParty`, but not to be changed, and cheaper where few metrics are looked at."""
-
 
 @dataclass
 class PartialResult:
     """What came of a job, by party name."""
 
     job: Job
-    tallies: Tallies
+    tallies: ByParty
+    """Cheaper than `estimates` where few metrics are looked at."""
     runs: dict[str, Columns]
     """Empty unless the runs were asked for."""
     done: Played
@@ -53,10 +53,11 @@ class PartialResult:
 
     @cached_property
     def estimates(self) -> ByParty:
-        return _opened(self.tallies)
+        return _as_dicts(self.tallies)
 
 
-def _opened(found: Tallies) -> ByParty:
+def _as_dicts(found: ByParty) -> ByParty:
+    """A `Tally` makes an estimate each time that it is asked for one, and a dict only once."""
     return {party: dict(own) for party, own in found.items()}
 
 
@@ -65,15 +66,15 @@ class ExecutionOptions(TypedDict, total=False):
 
     workers: int | None
     """How many threads to use. By default all cores, if the work is long enough to gain."""
-    client: Any
-    """A `distributed.Client` to run on."""
+    client: "Client | None"
+    """A Dask client to run on."""
     scheduler: str | None
     """The address of a Dask scheduler to run on."""
     progress: bool
     """Whether long work shows a progress bar."""
 
 
-def counted(name: str, value: object, least: int, most: int) -> int:
+def whole_option(name: str, value: object, least: int, most: int) -> int:
     """An option that must be a whole number within limits."""
     try:
         count = value if type(value) is int else whole(value)
@@ -82,6 +83,13 @@ def counted(name: str, value: object, least: int, most: int) -> int:
     if not least <= count <= most:
         raise Place("options", name).wrong(value, f"It must be from {least:,} to {most:,}.")
     return count
+
+
+class Keeping(TypedDict, total=False):
+    """What to keep of some runs, besides their tallies. These are fields of a `Task`."""
+
+    keep_runs: bool
+    logs: tuple[int, float] | None
 
 
 class Precision:
@@ -97,25 +105,22 @@ class Precision:
         self.targets: dict[Metric, float] = {}
         for metric, half_width in (wanted or {}).items():
             place = Place("options", f"precision.{metric}")
-            try:
-                target = number(half_width)
-            except ValueError as error:
-                raise place.wrong(half_width, str(error)) from None
+            target = place.checked(number, half_width)
             self.targets[vocabulary.metric(metric, "precision")] = target
             if target <= 0:
                 raise place.wrong(half_width, "It must be more than 0, such as 0.005.")
-        self.most = counted("max_runs", max_runs, 1, limits.RUNS)
+        self.most = whole_option("max_runs", max_runs, 1, limits.RUNS)
         usual = min(_FIRST_RUNS_FOR_PRECISION, self.most) if self.targets else RUNS
-        self.first = counted("runs", usual if runs is None else runs, 1, limits.RUNS)
+        self.first = whole_option("runs", usual if runs is None else runs, 1, limits.RUNS)
 
-    def shortfall(self, found: Mapping[str, Found]) -> float:
+    def shortfall(self, found: ByParty) -> float:
         """How many times too wide the widest interval is; 1 or less when all are narrow enough."""
-        doubts = (
-            e.half_width / target
-            for m, target in self.targets.items()
-            for e in m.among(found).values()
+        ratios = (
+            estimate.half_width / target
+            for metric, target in self.targets.items()
+            for estimate in metric.among(found).values()
         )
-        return max(doubts, default=0.0)
+        return max(ratios, default=0.0)
 
     def next_total(self, done: int, shortfall: float) -> int:
         """How many runs to have made after the next round; `done` if there should be none."""
@@ -129,7 +134,7 @@ class Precision:
         return f"{stopped} before reaching {wanted}. Raise the cap with --max-runs."
 
     @property
-    def options(self) -> dict[str, Any]:
+    def options(self) -> dict[str, int | list[str] | None]:
         """The command-line options that ask for the same again."""
         wanted = [f"{metric}={target:g}" for metric, target in self.targets.items()]
         return {"runs": self.first, "precision": wanted, "max_runs": self.most if wanted else None}
@@ -153,9 +158,9 @@ class Simulator:
         if unknown := set(how) - set(ExecutionOptions.__annotations__):
             raise brief(TypeError(f"unexpected keyword argument {unknown.pop()!r}"))
         cells = list(cells)
-        self.cells, self.seed, self.how = cells, counted("seed", seed, 0, 2**63 - 1), how
+        self.cells, self.seed, self.how = cells, whole_option("seed", seed, 0, 2**63 - 1), how
         if how.get("workers") is not None:
-            counted("workers", how["workers"], 1, limits.WORKERS)
+            whole_option("workers", how["workers"], 1, limits.WORKERS)
         self._homes: dict[int, tuple[Batch, int]] = {}
         self.batches: dict[Batch, list[int]] = {}
         """Each with the positions of its cells among them all."""
@@ -193,7 +198,9 @@ class Simulator:
         for task in self._tasks(Job(cell, 0, _TRIAL_RUNS) for cell in range(len(self.cells))):
             carry_out(replace(task, of_runs=runs * len(task.batch.cells)))
 
-    def _tasks(self, jobs: Iterable[Job], **keeping: Any) -> Iterator[Task]:
+    def _tasks(
+        self, jobs: Iterable[Job], meter: Meter | None = None, **keeping: Unpack[Keeping]
+    ) -> Iterator[Task]:
         by_batch: dict[Batch, list[Job]] = defaultdict(list)
         for job in jobs:
             batch, position = self._homes[job.cell]
@@ -212,10 +219,11 @@ class Simulator:
                     room -= part.size
             self._runs_asked[batch] += sum(job.size for job in own)
             runs = self._runs_asked[batch] + self.runs_to_come * len(batch.cells) // len(self.cells)
-            yield from (Task(batch, cohort, self.seed, runs, **keeping) for cohort in cohorts)
+            for cohort in cohorts:
+                yield Task(batch, cohort, self.seed, runs, meter=meter, **keeping)
 
     def cohorts(
-        self, jobs: Sequence[Job], keep_runs: bool = False, logs: tuple[int, float] | None = None
+        self, jobs: Sequence[Job], **keeping: Unpack[Keeping]
     ) -> Iterator[list[PartialResult]]:
         """What comes of some jobs, a cohort at a time. Each cell's runs come in order."""
         how, total = self.how, sum(job.size for job in jobs)
@@ -223,7 +231,7 @@ class Simulator:
             meter = self.meter or Meter(
                 stack.enter_context(progress_bar(total, "Simulating", how.get("progress", True)))
             )
-            tasks = list(self._tasks(jobs, keep_runs=keep_runs, logs=logs, meter=meter))
+            tasks = list(self._tasks(jobs, meter, **keeping))
             where = how.get("workers"), how.get("client"), how.get("scheduler")
             with closing(in_order(carry_out, tasks, *where)) as results:
                 for task, done in zip(tasks, results, strict=True):
@@ -237,7 +245,7 @@ class Simulator:
         for party, column in done.columns:
             columns[party].append(column)
         limits = [Limits.of(self.cells[job.cell], columns) for job in jobs]
-        found = [Tallies() for _ in jobs]
+        found = [dict[str, Estimates]() for _ in jobs]
         exact = task.batch.simulation.exact(task.jobs, done.moments)
         for party in columns:
             rows = [row for row, (whose, _) in enumerate(done.columns) if whose == party]
@@ -254,37 +262,37 @@ class Simulator:
 
     def pieces(self, jobs: Sequence[Job], keep_runs: bool = False) -> Iterator[PartialResult]:
         """What comes of some jobs. A long job comes back as several pieces."""
-        return (piece for cohort in self.cohorts(jobs, keep_runs) for piece in cohort)
+        return (piece for cohort in self.cohorts(jobs, keep_runs=keep_runs) for piece in cohort)
 
     def measure(
         self,
         precision: Precision,
         each: Callable[[PartialResult, int], None] | None = None,
-        **keeping: object,
+        **keeping: Unpack[Keeping],
     ) -> dict[int, ByParty]:
         """Each cell's estimates, after as many runs as `precision` asks of it.
 
         `each` is told of every piece, with the number of runs that its cell is now heading for.
         """
-        found: dict[int, Tallies] = {}
+        found: dict[int, ByParty] = {}
         for complete in self.completed(precision, range(len(self.cells)), each, **keeping):
             found |= complete
-        return {cell: _opened(found[cell]) for cell in sorted(found)}
+        return {cell: _as_dicts(found[cell]) for cell in sorted(found)}
 
     def completed(
         self,
         precision: Precision,
         cells: Iterable[int],
         each: Callable[[PartialResult, int], None] | None = None,
-        **keeping: Any,
-    ) -> Iterator[dict[int, Tallies]]:
+        **keeping: Unpack[Keeping],
+    ) -> Iterator[dict[int, ByParty]]:
         """As `measure`, for some of the cells, which come a few at a time as they are completed."""
-        found: dict[int, Tallies] = {cell: {} for cell in cells}
+        found: dict[int, dict[str, Estimates]] = {cell: {} for cell in cells}
         jobs = {cell: Job(cell, 0, precision.first) for cell in found}
         while jobs:
             this_round, jobs = jobs, {}
             for cohort in self.cohorts(list(this_round.values()), **keeping):
-                complete = {}
+                complete: dict[int, ByParty] = {}
                 for piece in cohort:
                     cell, done = piece.job.cell, piece.job.stop
                     for party, tally in piece.tallies.items():
@@ -293,9 +301,8 @@ class Simulator:
                         each(piece, this_round[cell].stop)
                     if done < this_round[cell].stop:
                         continue
-                    if (
-                        total := precision.next_total(done, precision.shortfall(found[cell]))
-                    ) > done:
+                    total = precision.next_total(done, precision.shortfall(found[cell]))
+                    if total > done:
                         jobs[cell] = Job(cell, done, total)
                         if self.meter:
                             self.meter.expect(total - done)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from math import ceil
-from typing import Any, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 from hardtack import limits
 from hardtack.day.program import Program, legs_of
@@ -17,22 +17,22 @@ from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.simulator import (
     RUNS,
-    ByParty,
     ExecutionOptions,
     PartialResult,
     Simulator,
-    counted,
+    whole_option,
 )
 from hardtack.results import endings
+from hardtack.results.estimate import ByParty
 from hardtack.results.metrics import TIME_OUT
 from hardtack.results.pooling import estimate_of, pooled
 
 K = TypeVar("K", bound=Hashable)
 
 
-def as_list(given: Any) -> list[Any]:
-    """An option that takes several things, where one stands for a list of one."""
-    return list(given) if isinstance(given, list | tuple) else [given]
+def as_list(given: object) -> list[str]:
+    """An option that takes several texts, where one stands for a list of one."""
+    return [str(each) for each in given] if isinstance(given, list | tuple) else [str(given)]
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class RunBudget:
     @classmethod
     def of(cls, runs: int | None, seed: int, how: ExecutionOptions, usual: int = RUNS) -> Self:
         """From the options of a question."""
-        runs = counted("runs", usual if runs is None else runs, 1, limits.RUNS)
-        return cls(runs, counted("seed", seed, 0, 2**63 - 1), how)
+        runs = whole_option("runs", usual if runs is None else runs, 1, limits.RUNS)
+        return cls(runs, whole_option("seed", seed, 0, 2**63 - 1), how)
 
     @property
     def fresh(self) -> Self:
@@ -90,7 +90,12 @@ class Ledger(Generic[K]):
         self.prepare(keys)
         homes = grouped((self._homes[key] for key in keys), lambda home: home[0])
         cells = {simulator: {cell for _, cell in own} for simulator, own in homes.items()}
-        return [b.program for s in cells for b, own in s.batches.items() if cells[s] & {*own}]
+        return [
+            batch.program
+            for simulator, wanted in cells.items()
+            for batch, own in simulator.batches.items()
+            if not wanted.isdisjoint(own)
+        ]
 
     def _due(self, totals: Mapping[K, int]) -> Iterator[tuple[Simulator, dict[K, Job]]]:
         """The jobs that bring variants up to some numbers of runs. Each lot is then noted done."""
@@ -140,7 +145,7 @@ class Trials(Ledger[K]):
         return made
 
     def _add(self, key: K, piece: PartialResult) -> None:
-        found = self.found.setdefault(key, {})
+        found = self.found[key] = dict(self.found.get(key, {}))
         for party, tally in piece.tallies.items():
             more = {metric: estimate_of(tally, metric) for metric in self._only or tally}
             if self.lasting:
@@ -154,7 +159,9 @@ def days_needed(scenario: Scenario, tried: Iterable[tuple[Scenario, ByParty]]) -
         return None
     needs: dict[str, list[float]] = defaultdict(list)
     for variant, found in tried:
-        for party in variant.trip.party if variant.trip.max_days == scenario.trip.max_days else ():
+        if variant.trip.max_days != scenario.trip.max_days:
+            continue
+        for party in variant.trip.party:
             own = endings.means(found[party.name])
             length = sum(leg.distance for leg in legs_of(variant, party))
             if own[TIME_OUT] > endings.MOST[TIME_OUT] and own["distance"] > 0:

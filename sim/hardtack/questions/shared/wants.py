@@ -9,21 +9,17 @@ from hardtack.files.scenario import Scenario
 from hardtack.results import endings
 from hardtack.results.conditions import BROKEN, CLOSE, HOLDS, Condition
 from hardtack.results.endings import Rule
-from hardtack.results.estimate import Estimate
+from hardtack.results.estimate import ByParty, Estimate
 from hardtack.results.labels import measure_of
 from hardtack.results.metrics import DEATH
-from hardtack.results.pooling import Found
 
 USUAL_WANT = "starved <= 0.05"
 _ENDING_WEIGHT, _DEATH_WEIGHT = 10, 20
 """Ending badly is a worse miss than any other, and dying is the worst."""
 
-Parties = Mapping[str, Found]
-"""Each party's estimates in one choice."""
-
 
 @lru_cache(maxsize=4096)
-def _doubt(estimate: Estimate) -> float:
+def _half_width(estimate: Estimate) -> float:
     """Intervals are slow to work out, and many variants have the very same rate."""
     return estimate.half_width
 
@@ -44,7 +40,7 @@ class Wants:
     rules: Mapping[str, Rule] = field(default_factory=dict)
     """Each party's limits on bad endings."""
 
-    def among(self, tried: Sequence[Parties], scenario: Scenario) -> "Wants":
+    def among(self, tried: Sequence[ByParty], scenario: Scenario) -> "Wants":
         """With the limits that follow from the choices that were tried on a trip."""
         rules = {}
         for party in dict.fromkeys(party for each in tried for party in each):
@@ -55,7 +51,7 @@ class Wants:
                 rules[party] = Rule.for_bystander(choices)
         return replace(self, rules=rules)
 
-    def benchmarks(self, tried: Sequence[Parties]) -> list[int]:
+    def benchmarks(self, tried: Sequence[ByParty]) -> list[int]:
         """The positions of the choices that those limits rest on."""
         return [
             position
@@ -88,37 +84,37 @@ class Wants:
         """The conditions, with every digit that was given."""
         return [f"{each.metric} {each.sign} {each.bound:.12g}" for each in self.conditions]
 
-    def each(self, found: Parties) -> Iterator[tuple[Condition, str, Estimate]]:
+    def each(self, found: ByParty) -> Iterator[tuple[Condition, str, Estimate]]:
         for condition in self.conditions:
             for party, own in found.items():
                 if condition.metric.party in (None, party):
                     yield condition, party, endings.stricter(condition, own)
 
-    def _limits(self, found: Parties) -> Iterator[tuple[Condition, str, Estimate]]:
+    def _limits(self, found: ByParty) -> Iterator[tuple[Condition, str, Estimate]]:
         for party, rule in self.rules.items():
             if party in found:
                 yield from ((limit, party, share) for limit, share in rule.checks(found[party]))
 
-    def barred(self, found: Parties) -> bool:
+    def barred(self, found: ByParty) -> bool:
         """Whether too many runs end badly."""
         return not all(limit.holds_at(share.mean) for limit, _, share in self._limits(found))
 
-    def met(self, found: Parties) -> bool:
+    def met(self, found: ByParty) -> bool:
         """Whether the estimates themselves meet every condition."""
         return not self.barred(found) and all(c.holds_at(e.mean) for c, _, e in self.each(found))
 
-    def sure(self, found: Parties) -> bool:
+    def sure(self, found: ByParty) -> bool:
         """Whether each condition is met by its whole interval, or else by every single run."""
         checks = (*self.each(found), *self._limits(found))
         return self.met(found) and all(not e.squares or c.verdict(e) == HOLDS for c, _, e in checks)
 
-    def verdict(self, found: Parties) -> str:
+    def verdict(self, found: ByParty) -> str:
         """What the intervals say: the worst of the verdicts on the conditions and the limits."""
         checks = (*self.each(found), *self._limits(found))
         verdicts = {condition.verdict(estimate) for condition, _, estimate in checks}
         return next((each for each in (BROKEN, CLOSE) if each in verdicts), HOLDS)
 
-    def miss(self, found: Parties, benefit: float = 0) -> float:
+    def miss(self, found: ByParty, benefit: float = 0) -> float:
         """How far the estimates are from meeting the conditions; 0 if they do.
 
         `benefit` is how many half-widths of its interval each is first moved toward its bound.
@@ -133,7 +129,7 @@ class Wants:
             gap = estimate.mean - condition.bound
             gap = -gap * condition.way if condition.way else abs(gap)
             if moved and estimate.count > 1 and not estimate.exact:
-                gap -= moved * _doubt(estimate)
+                gap -= moved * _half_width(estimate)
             elif not condition.holds_at(estimate.mean):
                 gap = max(gap, 1e-9)
             if (gap := round(gap, 9)) > 0:

@@ -7,9 +7,10 @@ from typing import Any, Unpack
 
 from hardtack.files import export
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlValue
 from hardtack.questions.shared.about import describe
 from hardtack.questions.shared.load import Given, Vocabulary, load
-from hardtack.questions.shared.simulator import ByParty, ExecutionOptions
+from hardtack.questions.shared.simulator import ExecutionOptions
 from hardtack.questions.shared.span import Span, span_of
 from hardtack.questions.shared.trials import RunBudget, Trials, as_list, days_needed
 from hardtack.questions.shared.wants import Wants
@@ -17,7 +18,7 @@ from hardtack.questions.solve.view import SolveResult
 from hardtack.results import tables
 from hardtack.results.conditions import BROKEN, CLOSE, HOLDS, Condition
 from hardtack.results.endings import asks_for_time_outs
-from hardtack.results.estimate import Estimate
+from hardtack.results.estimate import ByParty, Estimate
 from hardtack.results.labels import measure_of
 from hardtack.results.pooling import WideTable
 
@@ -109,7 +110,11 @@ def _row(want: Condition, party: str) -> dict[str, object]:
 
 
 def _table(
-    key: str, shown: list[object], found: Mapping[int, ByParty], wants: Wants, meets: list[bool]
+    key: str,
+    shown: Sequence[TomlValue],
+    found: Mapping[int, ByParty],
+    wants: Wants,
+    meets: list[bool],
 ) -> WideTable:
     rows = []
     for (n, parties), met in zip(found.items(), meets, strict=True):

@@ -150,9 +150,9 @@ def _samples(axes: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
 
 def _measured(
     part: Simulator, start: int, wanted: Precision, kept: Unfinished | None
-) -> unfinished.Cells:
+) -> unfinished.ByCell:
     """The estimates of the cells from `start` on, by their positions in the part."""
-    found: unfinished.Cells = {}
+    found: unfinished.ByCell = {}
     if kept:
         earlier, read = kept.done(range(start, start + len(part.cells)))
         found = {cell - start: own for cell, own in earlier.items()}
