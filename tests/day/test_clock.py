@@ -76,6 +76,31 @@ def test_an_hour_of_overtime_is_marched_before_it_sends_the_party_elsewhere(last
     assert daily(ground, "home", orders=[{"do": "push"}], journey=[last]) == [27]
 
 
+WORK_THEN_PUSH = [{"do": "rest", "hours": 8, "when": "day > 1"}, {"do": "push", "hours": 2}]
+
+
+@pytest.mark.parametrize(
+    ("shut", "log"),
+    [("day == 1", [[0, 6], [2, 6], [2, 6]]), ("day > 1", [[2, 30], [0, 0], [0, 0]])],
+)
+@pytest.mark.parametrize("on_a_map", [False, True])
+def test_overtime_goes_by_whether_the_way_is_open_now(on_a_map, shut, log):
+    hexes = "\n".join(f"01{row:02} {'grass' if row < 3 else 'scrub'}" for row in range(1, 10))
+    places = {"A": {"at": "0101"}, "B": {"at": "0109"}}
+    ground = {"map": {"hex": 6, "hexes": hexes}, "places": places}
+    if not on_a_map:
+        ground = {"ways": [way("A", "C", 6), way("C", "B", FAR, "scrub")]}
+    ground |= {"march": {"snow": f"0 if terrain == 'scrub' and {shut} else 1"}, "max_days": 3}
+    ground["activities"] = {"push": {"timing": "overtime"}}
+    party = {"from_": "A", "journey": ["B"], "orders": WORK_THEN_PUSH}
+    assert daily(ground, "hours_push", "marched", **party) == log
+
+
+def test_overtime_ends_when_its_own_script_leaves_the_party_unable_to_move():
+    ground = overtime("stuck = 1", markers={"stuck": 0}, march={"mire": "1 - stuck"})
+    assert daily(ground, "hours_push", "marched", orders=[{"do": "push", "hours": 3}]) == [[1, 27]]
+
+
 RAFT = {"raft": {"attempt_hours": 20, "attempt": "rations += 5 * hours / 20"}}
 
 

@@ -86,6 +86,10 @@ class Hours:
         return load(self._all_day_owed) if self._may_be_owed else FALSE
 
     @property
+    def is_marching(self) -> Expr:
+        return load(self.stage).equals(MARCHING) & ~load(self._march_is_over)
+
+    @property
     def are_owed(self) -> Expr:
         return load(self._owed) > EPS if self._may_be_owed else FALSE
 

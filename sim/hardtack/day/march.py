@@ -13,6 +13,7 @@ from hardtack.ir.values import (
     Expr,
     Slot,
     load,
+    lookup,
     maximum,
     minimum,
     select,
@@ -49,10 +50,22 @@ class March:
         )
 
     @property
-    def can_go_on(self) -> Expr:
-        """After a march, whether more hours would take the party any further."""
-        blocked = load(self.journey.blocked) if self.may_be_blocked else FALSE
-        return ~(self.journey.halted | load(self._stopped) | blocked | self.hours.are_owed)
+    def may_go_on(self) -> Expr:
+        """After a march, whether the party is free to march for more hours."""
+        return ~(self.journey.halted | self.hours.are_owed)
+
+    def can_move(self, hours: Expr) -> Expr:
+        """Whether a march of some hours would take it anywhere, as things now stand."""
+        journey, position = self.journey, self.position
+        seen, has_a_way = dict(self.hours.as_if(hours, load(self.hours.marched))), TRUE
+        if position.graph.grid or journey.may_change_its_way:
+            at_node, goal = load(position.at_node), load(journey.goal)
+            has_a_way = ~at_node | journey.navigator.can_reach(goal)
+            step = self.builder.let("next step", journey.navigator.step_toward(goal))
+            for slot, by_step in position.ground_of_steps().items():
+                if slot is not position.place:
+                    seen[load(slot)] = select(at_node, lookup(by_step, step), load(slot))
+        return has_a_way & ~journey.speed.is_stopped(seen, by_headway=bool(journey.headway))
 
     def lighten(self) -> None:
         self.builder.add([self._lighten])

@@ -322,7 +322,7 @@ class CompiledOrder:
         if not self.overtime:
             return free & ~hours.are_owed
         over = load(self.march.journey.arrived)
-        return free & (~over if self._takes_no_time else self.march.can_go_on)
+        return free & (~over if self._takes_no_time else self.march.may_go_on)
 
     def _goes_ahead(self) -> Expr:
         excused = self.equipment if self._probe.equipped else []
@@ -360,7 +360,9 @@ class CompiledOrder:
             builder.increase(*((spent, hours) if self.overtime else (self.hours.left, -hours)))
 
         def may_start(hours: Expr, attempt: Expr | None = None) -> Expr:
-            tests = (lambda: load(budget) >= hours - EPS), partial(self.goes_on, attempt)
+            tests = [lambda: load(budget) >= hours - EPS, partial(self.goes_on, attempt)]
+            if self.overtime and self._probe.marches and not self._takes_no_time:
+                tests.append(partial(self.march.can_move, hours))
             has_started = finishing & attempt.equals(0) if attempt else finishing
             return builder.any_of([lambda: has_started, partial(builder.all_of, tests)])
 
@@ -486,7 +488,7 @@ class CompiledOrder:
             builder.add(work)
         if takes_time and not self.overtime:
             builder.store(budget, minimum(load(budget), load(left)))
-        may_go_on = self.march.can_go_on if marches else ~self.hours.are_owed
+        may_go_on = self.march.may_go_on if marches else ~self.hours.are_owed
         builder.store(going, load(anyone) & (step > EPS) & may_go_on)
 
     def _one_attempt(
@@ -510,6 +512,7 @@ class CompiledOrder:
         self.builder.add(work if cuts_short else ())
         self.march.walk()
         self.builder.add(() if cuts_short else work)
+        self.march.travel.follow_steering()
 
     def _finish(
         self, roller: Expr | None, opened: Expr, names: dict[str, Named], source: Source

@@ -101,14 +101,13 @@ class CompiledParty(PartyState):
                 self.context.narrate("script", None, {"name": scope.source.name})
             self.harm.script(scope)
 
-    def _work(self) -> None:
-        def catch_up() -> None:
-            self.events.in_camp()
-            if not {"head_for", "turn_back"}.isdisjoint(self.journey.steered_by):
-                self.travel.follow_scripts()
+    def _catch_up(self) -> None:
+        self.events.in_camp()
+        self.travel.follow_steering()
 
-        catch_up()
-        self.schedule.carry_out([o for o in self.orders if not o.overtime], catch_up)
+    def _work(self) -> None:
+        self._catch_up()
+        self.schedule.carry_out([o for o in self.orders if not o.overtime], self._catch_up)
 
     def _march(self) -> None:
         """Marches for the hours left, then for any overtime."""
@@ -118,7 +117,7 @@ class CompiledParty(PartyState):
         march.set_out()
         self.hours.count_the_cost(load(march.hourly))
         march.walk()
-        self.events.in_camp()
+        self._catch_up()
         self.schedule.carry_out([order for order in self.orders if order.overtime])
         self.travel.make_camp()
         with self.builder.when(self.roster.anyone_alive()):

@@ -19,6 +19,11 @@ LOST = "lost"
 _OF_THE_MEMBERS = "condition"
 
 
+def _can_stop(name: str, factor: Computation, by_headway: bool) -> bool:
+    unused = by_headway and fixed(factor.value) == 0
+    return name != LOST and not unused and factor.value.low <= 0
+
+
 class Speed:
     def __init__(self, position: Position, hours: Hours, markers: Markers) -> None:
         self.position, self.hours, self._markers = position, hours, markers
@@ -110,11 +115,20 @@ class Speed:
             factor = factor.substituted(seen)
             builder.add(factor.block)
             speed = calculate(builder, "*", speed, factor.value, where=str(place))
-            unused = by_headway and fixed(factor.value) == 0
-            if name == LOST or unused or factor.value.low > 0:
+            if not _can_stop(name, factor, by_headway):
                 continue
             stopping.append(factor.value <= 0)
             if self._can_bar_the_way(name, factor):
                 barring.append(stopping[-1])
         stopped, barred = (folded(Expr.__or__, tests, FALSE) for tests in (stopping, barring))
         return in_range(builder, speed, f"{place} gives a negative speed"), stopped, barred
+
+    def is_stopped(self, seen: Mapping[Expr, Expr], by_headway: bool) -> Expr:
+        """Whether `hourly` would find that the party cannot move. Nothing is narrated."""
+        stopped = FALSE if by_headway else self.context.by_party(lambda party: party.pace) <= 0
+        for name, factor in self.factors.items():
+            if _can_stop(name, factor, by_headway):
+                factor = factor.substituted(seen, silent=True)
+                self.builder.add(factor.block)
+                stopped |= factor.value <= 0
+        return stopped

@@ -14,7 +14,7 @@ from hardtack import limits
 from hardtack.compiler.arithmetic import compare, in_range
 from hardtack.compiler.terms import EPS, Scope, SourceValue, listed
 from hardtack.day.context import as_number, as_truth
-from hardtack.day.hours import CAMPED, MARCHING, Hours
+from hardtack.day.hours import CAMPED, Hours
 from hardtack.day.journey import OWN_RULE
 from hardtack.day.places import Places
 from hardtack.day.speed import LOST
@@ -192,6 +192,11 @@ class Travel:
                 self._heading()
                 self.go_on()
 
+    def follow_steering(self) -> None:
+        """After scripts that can give the party another goal, but nothing else to act on."""
+        if not {"head_for", "turn_back"}.isdisjoint(self.journey.steered_by):
+            self.follow_scripts()
+
     def _heading(self) -> None:
         """Keeps a diary from putting what follows down to the last script."""
         self.context.narrate("script", None, {"name": "journey"})
@@ -297,7 +302,7 @@ class Travel:
             return ~self._is_held
         headway, hours = self.journey.headway, self.hours
         has_time = (load(hours.left) > EPS) | (load(headway) > EPS if headway else FALSE)
-        return load(hours.stage).equals(MARCHING) & has_time & ~self._is_held
+        return hours.is_marching & has_time & ~self._is_held
 
     def _has_a_way(self) -> Expr:
         """A detour may lead where no way goes on. On a map, nobody enters a hex that is shut."""
