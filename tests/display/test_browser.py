@@ -94,7 +94,7 @@ def report(tmp_path_factory):
     @cache
     def made(kind):
         file = tmp_path_factory.mktemp(kind) / "report.html"
-        file.write_bytes(report_files(KINDS[kind]())["report.html"])
+        file.write_bytes(dict(report_files(KINDS[kind]()))["report.html"])
         return file
 
     return made

@@ -34,7 +34,7 @@ def road():
 
 @pytest.fixture(scope="module")
 def files(road):
-    return report_files(road)
+    return dict(report_files(road))
 
 
 @pytest.fixture(scope="module")
@@ -217,7 +217,7 @@ def test_a_chart_of_ten_thousand_days_is_small_and_has_tips():
 
 def test_the_report_alone_is_enough_to_repeat_the_result(here, monkeypatch):
     result = run(trip(orders=[{"do": "hunt"}], max_days=3), 30, seed=5, log_runs=0)
-    page = report_files(result)["report.html"].decode().partition('id="reproduce"')[2]
+    page = dict(report_files(result))["report.html"].decode().partition('id="reproduce"')[2]
     command, scenario = map(html.unescape, re.findall("<pre>(.*?)</pre>", page, re.S)[:2])
     (here / "scenario.toml").write_text(scenario)
     monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})  # for speed
@@ -229,13 +229,14 @@ def test_a_sweep_has_a_report_even_if_its_scenario_fails_as_written():
     failing = trip(party={"eat": "min(day / (day - first), 1)"}, values={"first": 1})
     result = hardtack.sweep(failing, {"values.first": [-1, 0]}, 2, **QUICK)
     assert (
-        "With its own settings, the scenario fails" in report_files(result)["report.html"].decode()
+        "With its own settings, the scenario fails"
+        in dict(report_files(result))["report.html"].decode()
     )
 
 
 @pytest.mark.filterwarnings("error")
 def test_names_stay_text_in_html(awkward):
-    report = report_files(awkward)["report.html"].decode()
+    report = dict(report_files(awkward))["report.html"].decode()
     for page in (report, awkward._repr_html_(), awkward.scenario._repr_html_()):
         assert "<b>" not in page
         assert AWKWARD in html.unescape(page)

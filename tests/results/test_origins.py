@@ -72,7 +72,7 @@ def test_each_form_of_a_run_has_the_footer(clams, capsys):
     forms = {
         "repr": repr(result),
         "notebook": text_of(result._repr_html_()),
-        "report": text_of(report_files(result)["report.html"].decode()),
+        "report": text_of(dict(report_files(result))["report.html"].decode()),
         "chart": small_print.get_text().replace("-\n", "-").replace("\n", " "),
     }
     for form, text in forms.items():
@@ -86,7 +86,8 @@ def test_each_form_of_a_run_has_the_footer(clams, capsys):
 
 def test_a_saved_chart_has_the_footer_below_it(clams):
     result = hardtack.sweep(clams, {"party.rations": [0, 3]}, 5, metrics=["starved"], **QUICK)
-    saved = np.asarray(Image.open(io.BytesIO(report_files(result)["starved.png"])))
+    dict(report_files(result))["starved.png"](file := io.BytesIO())
+    saved = np.asarray(Image.open(file))
     with matplotlib.rc_context({"text.hinting": "no_hinting"}):
         drawn = result.plot().pixels()[..., :3]
     assert abs(len(saved) - len(drawn)) <= 1
@@ -130,7 +131,7 @@ def test_several_packs_are_told_apart():
 
 def test_the_report_says_at_its_top_which_own_packs_it_holds(clams):
     def top(scenario):
-        page = report_files(hardtack.replay(scenario, 1))["report.html"].decode()
+        page = dict(report_files(hardtack.replay(scenario, 1)))["report.html"].decode()
         return text_of(page.partition("</header>")[0])
 
     assert "your own pack file clams.toml" in top(clams)

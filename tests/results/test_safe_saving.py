@@ -210,11 +210,11 @@ def test_a_file_whose_name_changes_only_in_capitals_is_not_deleted_as_outdated(h
     def replace(source, target, real=os.replace):
         real(*(Path(path).with_name(Path(path).name.lower()) for path in (source, target)))
 
-    disk.write_files(here / "out", {"food.png": b"old"})
+    disk.write_files(here / "out", [("food.png", b"old")])
     with monkeypatch.context() as patch:  # a disk on which capitals make no difference
         patch.setattr(os, "replace", replace)
         patch.setattr(os.path, "lexists", lambda p: p.with_name(p.name.lower()).exists())
-        disk.write_files(here / "out", {"food.png": b"new"}, ["Food.png"])
+        disk.write_files(here / "out", [("food.png", b"new")], ["Food.png"])
     assert contents("out") == {Path("food.png"): b"new"}
 
 
@@ -222,7 +222,7 @@ def test_charts_of_records_get_names_that_any_disk_allows():
     names = ["aux", "a/b", "a:b"]
     scenario = trip(record=dict.fromkeys(names, "rations"))
     swept = hardtack.sweep(scenario, {"party.rations": [3, 4]}, 2, metrics=names)
-    assert set(report_files(swept)) == {"aux_.png", "a_b.png", "a_b_.png", "report.html"}
+    assert set(dict(report_files(swept))) == {"aux_.png", "a_b.png", "a_b_.png", "report.html"}
 
 
 @pytest.mark.parametrize("name", ["nul", "aux", "Con.toml", "a/COM1/b", "what?", "trip./x"])

@@ -91,8 +91,8 @@ def main() -> None:
     streams.prepare()
     # Nothing here multiplies matrices, and starting threads for it only delays the answer.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Most objects are imported libraries, which the collector would search again and again.
-    gc.set_threshold(200_000, 50, 50)
+    # Most objects are imported libraries. An ordinary command ends before the collector looks.
+    gc.set_threshold(600_000, 50, 50)
     atexit.register(gc.freeze)
     status = execute(sys.argv[1:])
     if status == _INTERRUPTED:

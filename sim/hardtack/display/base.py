@@ -11,6 +11,7 @@ import numpy as np
 
 from hardtack.display.page import Presented, charts_of
 from hardtack.errors import Place, brief, suggest
+from hardtack.results.disk import Files
 from hardtack.results.folder import save
 
 if TYPE_CHECKING:
@@ -22,10 +23,13 @@ class Shown(Presented):
 
     def save(self, folder: str | Path, overwrite: bool = False) -> Path:
         """Writes the tables, charts, report and scenario to a folder that `hardtack.read` opens."""
+        self.folder = save(self, Path(folder), overwrite, self._report())
+        return self.folder
+
+    def _report(self) -> Files:
         from hardtack.display.report import report_files
 
-        self.folder = save(self, Path(folder), overwrite, lambda: report_files(self))
-        return self.folder
+        yield from report_files(self)
 
     def plot(self, name: str | None = None, ax: Any = None, **options: Any) -> "Figure":
         """The main chart, or the one named.

@@ -3,10 +3,10 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -71,11 +71,14 @@ class Sheet(Figure):
         canvas.draw()
         return np.asarray(canvas.buffer_rgba())
 
-    def png(self, footer: str = "") -> bytes:
-        """The figure, with any footer added below it."""
+    def png_writer(self, footer: str = "") -> Callable[[BinaryIO], None]:
+        """What writes the figure as it is now, with any footer added below it."""
         parts = [self.pixels(), *([_strip(footer, self.get_figwidth())] if footer else [])]
-        sink = io.BytesIO()
-        Image.fromarray(np.vstack(parts)).convert("RGB").save(sink, "png", compress_level=2)
+        image = Image.fromarray(np.vstack(parts))
+        return lambda file: image.convert("RGB").save(file, "png", compress_level=2)
+
+    def png(self) -> bytes:
+        self.png_writer()(sink := io.BytesIO())
         return sink.getvalue()
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 from hardtack.errors import Place, show, suggest
 from hardtack.language.words import word
 from hardtack.results.about import About
+from hardtack.results.disk import Content
 from hardtack.results.phrases import listing
 from hardtack.results.result import Result
 
@@ -125,7 +126,7 @@ class Presented(Result):
     def view_diaries(self) -> list[Diary]:
         return []
 
-    def view_files(self) -> dict[str, bytes]:
+    def view_files(self) -> dict[str, Content]:
         """Further pages and pictures to save, by path."""
         return {}
 

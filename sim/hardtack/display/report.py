@@ -17,7 +17,7 @@ from hardtack.display.page import (
     setting,
     subtitle,
 )
-from hardtack.results.disk import portable
+from hardtack.results.disk import Content, Files, portable
 
 _MOST_ROWS = 500
 _ORIGINS = {
@@ -33,8 +33,7 @@ _ORIGINS = {
 class ChartImage:
     """A chart, drawn for its own file and for the page, which gives the footer only once."""
 
-    chart: Chart
-    png: bytes
+    png: Content
     panels: list[str]
 
     @classmethod
@@ -42,12 +41,22 @@ class ChartImage:
         # Hinting is slow, and at this resolution it makes letters no clearer.
         with mpl.rc_context({"text.hinting": "no_hinting"}):
             sheet = canvas.figure(replace(chart, footer=""))
-            return cls(chart, sheet.png(chart.footer), svg.panels(sheet, chart.name))
+            return cls(sheet.png_writer(chart.footer), svg.panels(sheet, chart.name))
 
 
-def report_files(result: Presented) -> dict[str, bytes]:
-    """Each chart as a PNG, and `report.html` with the same charts inside it, by file name."""
-    pictures = [ChartImage.of(chart) for chart in charts_of(result) if not chart.on_request]
+def report_files(result: Presented) -> Files:
+    """Each chart as a PNG, and then `report.html` with the same charts inside it."""
+    pictures, taken = [], set[str]()
+    for chart in (chart for chart in charts_of(result) if not chart.on_request):
+        # A chart can be named after a user's record, which may be no fit name for a file.
+        name = portable(chart.name[:60])
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        picture = ChartImage.of(chart)
+        yield f"{name}.png", picture.png
+        pictures.append((chart.caption, picture.panels))
+    yield from result.view_files().items()
     script = (files_in("hardtack.display") / "templates/report.js").read_text("utf-8")
     page = html.render(
         "report.html",
@@ -63,14 +72,7 @@ def report_files(result: Presented) -> dict[str, bytes]:
         script=script,
         digest=b64encode(sha256(script.encode()).digest()).decode(),
     )
-    files: dict[str, bytes] = {}
-    for picture in pictures:
-        # A chart can be named after a user's record, which may be no fit name for a file.
-        name = portable(picture.chart.name[:60])
-        while f"{name}.png".casefold() in map(str.casefold, files):
-            name += "_"
-        files[f"{name}.png"] = picture.png
-    return {**files, **result.view_files(), "report.html": page.encode()}
+    yield "report.html", page.encode()
 
 
 def _assumptions(result: Presented) -> Table:

@@ -6,7 +6,8 @@ import re
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -14,7 +15,9 @@ from typing import BinaryIO, TypeAlias
 from hardtack.errors import Place
 
 Content: TypeAlias = bytes | Callable[[BinaryIO], None]
-"""A file's bytes, or for a large one, what writes them."""
+"""A file's bytes, or for one that is large or slow to encode, what writes them."""
+Files: TypeAlias = Iterable[tuple[str, Content]]
+"""Each with its path within a folder."""
 
 WINDOWS = os.name == "nt"
 STAGING = ".writing-"
@@ -46,42 +49,52 @@ def refuse_unusable(folder: Path, *names: str) -> None:
         raise place.error(f"cannot be a folder, because {existing} is a file. Choose another name.")
 
 
-def write_files(folder: Path, files: Mapping[str, Content], outdated: Sequence[str] = ()) -> None:
+def write_files(folder: Path, files: Files, outdated: Sequence[str] = ()) -> None:
     """Puts files in a folder and removes outdated ones. On failure, puts all back as it was.
 
+    A thread writes each file while the caller makes the next.
     The last file marks the set as whole: its old version leaves first, its new one arrives last.
     So a folder that has it is never a mixture, even if the process is killed.
     """
     stage = folder / f"{STAGING}{uuid.uuid4().hex[:12]}"
+    writer, written = ThreadPoolExecutor(1), dict[str, Future[None]]()
     begun: list[tuple[Path, Path]] = []
     try:
-        for name, content in files.items():
+        for name, content in files:
             if (folder / name).is_dir():
                 raise IsADirectoryError(errno.EISDIR, "a folder is in the way", str(folder / name))
-            (stage / "new" / name).parent.mkdir(parents=True, exist_ok=True)
-            with (stage / "new" / name).open("wb") as file:
-                if callable(content):
-                    content(file)
-                else:
-                    file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            written[name] = writer.submit(_write, stage / "new" / name, content)
+        for each in written.values():
+            each.result()
+        writer.shutdown()
         # All the old files leave before any new one comes, as names may differ only in capitals.
-        for name in (*reversed(list(files)), *outdated):
+        for name in (*reversed(written), *outdated):
             if os.path.lexists(folder / name):
                 begun.append((folder / name, stage / "old" / name))
                 _move(*begun[-1])
-        for name in files:
+        for name in written:
             begun.append((stage / "new" / name, folder / name))
             _move(*begun[-1])
     except BaseException:
+        writer.shutdown(cancel_futures=True)
         # If this fails too, the stage is left, with the old files in it.
         for source, target in reversed(begun):
             if not os.path.lexists(source):
                 _move(target, source)
-        _tidy(stage, list(files))
+        _tidy(stage, list(written))
         raise
     _tidy(stage, outdated)
+
+
+def _write(path: Path, content: Content) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        if callable(content):
+            content(file)
+        else:
+            file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _tidy(stage: Path, gone: Sequence[str]) -> None:

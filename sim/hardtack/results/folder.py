@@ -3,10 +3,11 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -29,16 +30,14 @@ def _parquet_path(table: str) -> str:
     return "runs.parquet" if table == "runs" else f"data/{table}.parquet"
 
 
-def save(
-    result: Result, folder: Path, overwrite: bool, report: Callable[[], dict[str, bytes]]
-) -> Path:
-    """Writes a result, with the charts and pages that `report` makes."""
+def save(result: Result, folder: Path, overwrite: bool, report: disk.Files) -> Path:
+    """Writes a result, with the charts and pages of a report."""
     texts = {**result.about.files, **result.documents}
     with reserved(folder, overwrite, texts) as inputs:
-        files = _files(result, {name: text.encode() for name, text in texts.items()} | report())
         stages = list(folder.glob(f"{disk.STAGING}*"))
         outdated = [name for name in _earlier_files(folder) if not _is_among(folder / name, inputs)]
-        files = {name: data for name, data in files.items() if not _is_among(folder / name, inputs)}
+        others = chain(((name, text.encode()) for name, text in texts.items()), report)
+        files = (file for file in _files(result, others) if not _is_among(folder / file[0], inputs))
         disk.write_files(folder, files, outdated)
         unfinished.discard(folder)
         for stage in stages:
@@ -72,22 +71,29 @@ def _is_among(path: Path, files: set[Path]) -> bool:
     return path.exists() and any(file.exists() and path.samefile(file) for file in files)
 
 
-def _files(result: Result, others: Mapping[str, bytes]) -> dict[str, disk.Content]:
-    """Some files by their paths, with the result's tables added, and last the manifest."""
-    files: dict[str, disk.Content] = dict(others)
-    for name, table in result.tables.items():
-        files[_parquet_path(name)] = partial(formats.parquet, table)
-        if name not in _TOO_LONG_FOR_CSV and (len(table) or name not in _ONLY_IF_ANY):
-            files[f"{name}.csv"] = partial(formats.csv, table)
+def _files(result: Result, others: disk.Files) -> disk.Files:
+    """The result's tables, which are written while the other files are made; last, the manifest."""
+    names = []
+    for name, content in chain(_table_files(result), others):
+        names.append(name)
+        yield name, content
     manifest = {
         "format": FORMAT,
         "kind": result.kind,
         "about": asdict(result.about),
         "facts": result.facts,
         "tables": list(result.tables),
-        "files": list(files),
+        "files": names,
     }
-    return {**files, MANIFEST: json.dumps(manifest, indent=1, default=str).encode()}
+    yield MANIFEST, json.dumps(manifest, indent=1, default=str).encode()
+
+
+def _table_files(result: Result) -> disk.Files:
+    for name, shared in result.tables.items():
+        table = shared.copy(deep=False)  # pandas may rearrange a frame that is only being read
+        yield _parquet_path(name), partial(formats.parquet, table)
+        if name not in _TOO_LONG_FOR_CSV and (len(table) or name not in _ONLY_IF_ANY):
+            yield f"{name}.csv", partial(formats.csv, table)
 
 
 def _earlier_files(folder: Path) -> list[str]:

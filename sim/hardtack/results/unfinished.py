@@ -70,10 +70,10 @@ class Unfinished:
 
     def keep(self, cells: ByCell, read: Collection[str]) -> None:
         if self.differences != []:
-            disk.write_files(self.folder, {HEADER: json.dumps(self.identity).encode()})
+            disk.write_files(self.folder, [(HEADER, json.dumps(self.identity).encode())])
         packed = {n: {p: _packed(own) for p, own in cell.items()} for n, cell in cells.items()}
         text = json.dumps({"sweep": self.identity, "read": sorted(read), "cells": packed})
-        disk.write_files(self.folder, {_CELLS.replace("*", str(min(cells))): text.encode()})
+        disk.write_files(self.folder, [(_CELLS.replace("*", str(min(cells))), text.encode())])
 
 
 def _packed(found: Estimates) -> list[object]:

@@ -7,6 +7,7 @@ from hardtack.display.base import Shown
 from hardtack.display.page import Chart, Table
 from hardtack.questions.gazetteer.handout import MAP_FILE, Handout, players_copy, referees_copy
 from hardtack.questions.gazetteer.result import GazetteerData
+from hardtack.results.disk import Content
 from hardtack.results.labels import words
 
 _MOST_ACROSS = 9
@@ -72,11 +73,11 @@ class GazetteerResult(GazetteerData, Shown):
         own, known = self.referee.chart(), self.players.chart("players")
         return [*filter(None, [own, known and replace(known, on_request=True)])]
 
-    def view_files(self) -> dict[str, bytes]:
+    def view_files(self) -> dict[str, Content]:
         """Each copy is in a folder of its own, which is all that its readers need."""
         from hardtack.display.report import ChartImage
 
-        files: dict[str, bytes] = {}
+        files: dict[str, Content] = {}
         picture = None
         for folder, copy in (("referee", self.referee), ("players", self.players)):
             if picture is None or self.secrets:

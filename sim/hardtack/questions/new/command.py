@@ -44,7 +44,7 @@ def new(
     link = file.with_name(SCHEMA_FILE)
     if not os.path.lexists(link) or (overwrite and link.is_file()):
         files = {SCHEMA_FILE: _schema_text(), **files}
-    disk.write_files(file.parent, files)
+    disk.write_files(file.parent, files.items())
     return file
 
 
@@ -53,7 +53,7 @@ def write_schema(path: Path, overwrite: bool = False) -> Path:
     file = path / SCHEMA_FILE if path.is_dir() else path
     # A file of the usual name is one that we wrote, so it may be replaced without --overwrite.
     _refuse_to_replace(file, overwrite or file.name == SCHEMA_FILE)
-    disk.write_files(file.parent, {file.name: _schema_text()})
+    disk.write_files(file.parent, [(file.name, _schema_text())])
     return file
 
 
