@@ -3,23 +3,27 @@
 `HARDTACK_SEEDS=100:400 pytest tests/day/test_laws.py` tries other seeds, and more of them.
 """
 
-import random
+import re
+import tomllib
 from copy import deepcopy
 from datetime import date
 from functools import cache
-from itertools import pairwise
+from itertools import combinations, permutations
+from math import isclose
+from textwrap import indent
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import hardtack
-from generated_journeys import LOOT_PRICE, WINDFALL, journey
+from generated_journeys import LOOT_PRICE, ROLLED, WINDFALL, journey
 from hardtack.backends.native.kernel import processor
 from hardtack.day.program import Program, structure
 from hardtack.engine.cohort import Job
 from hardtack.engine.simulation import Simulation
-from helpers import SEEDS, run
+from helpers import ROOT, SEEDS, run
+from plain.ground import Ground
 from plain.world import World
 
 RUNS = 8
@@ -30,6 +34,10 @@ NOT_MODELLED = {
     *("lb_left_behind", "animals_lost", "animals_spent"),
 }
 FAR = 1e9
+AFTER_A_STAY = "staying and not steering"
+AFTER_THE_MARCH = "hours_marched > 0 and hours_left == 0"
+"""Two ways to tell that a stop comes up at nightfall."""
+COMMON_RULES = tomllib.loads((ROOT / "sim/hardtack/packs/common.toml").read_text("utf-8"))
 RARE_CASES = (333, 486, 1161)
 """A way worsens overnight; a full party takes from a cache; the first way changes in a stay."""
 
@@ -80,7 +88,7 @@ def test_a_plain_model_agrees_on_a_trip_without_dice(seed):
 
 def test_the_usual_journeys_come_to_use_every_feature():
     worlds = [*map(modelled, range(36))]
-    assert sum(world.decided for world in worlds) > 26
+    assert sum(world.decided for world in worlds) > 33
     grounds = {(w.tables["rules"], *w.tables.keys() & {"route", "ways", "map"}) for w in worlds}
     assert len(grounds) == 6 * 3
     assert any(len(world.parties) > 1 for world in worlds)
@@ -114,14 +122,35 @@ def with_dice(seed):
             place["on_arrival"] = place.get("on_arrival", "") + "\nrations += 1d6"
     for party in tables["party"]:
         stops = [{"to": party["from"], verb: {"rations": "1d6"}} for verb in ("leave", "take")]
-        party["journey"] = [e for stop in stops + party["journey"] for e in stop_and_echo(stop)]
+        party["journey"] = stops + party["journey"]
+        add_echoes(party, AFTER_A_STAY, lambda stop: "stay" in stop)
+    tables = marking_steering(tables)
+    if "steering" in str(tables):
+        tables["markers"]["steering"] = False
+        tables["events"]["never"]["when"] += " or steering"
     return tables, run(tables, RUNS).days
 
 
-def stop_and_echo(stop):
-    """A second stop at the same place comes up at nightfall, if nothing cuts the stay short."""
-    is_plain = stop.keys() & {"stay", "until", "when"} == {"stay"}
-    return [stop, {"to": stop["to"]}] if is_plain else [stop]
+def add_echoes(party, when, follows):
+    """Follows stops with another at the same place, which is made only at nightfall."""
+    journey = []
+    for stop in party["journey"]:
+        echo = {"to": stop["to"], "when": f"at == '{stop['to']}' and {when}"}
+        journey += [stop, echo] if follows(stop) else [stop]
+    if "expeditions" in party and follows(party["journey"][-1]):
+        journey.insert(0, journey.pop())  # since a retreat makes the last stop at any hour
+    party["journey"] = journey
+
+
+def marking_steering(part):
+    """A copy in which `steering` is true of a stop that comes up as `head_for` ends a stay."""
+    if isinstance(part, dict):
+        return {key: marking_steering(each) for key, each in part.items()}
+    if isinstance(part, list):
+        return [*map(marking_steering, part)]
+    if isinstance(part, str):
+        return re.sub(r"head_for = '\w+'", r"steering = true; \g<0>; steering = false", part)
+    return part
 
 
 def total(log, *names):
@@ -168,13 +197,9 @@ def assert_hours_add_up(tables, log):
 
 
 def stay_0_at_nightfall(tables):
-    if "head_for" in str(tables):
-        return
-    for party in tables["party"]:
-        # A retreat in a campaign goes straight to the last stop.
-        pairs = pairwise(party["journey"][: -1 if "expeditions" in party else None])
-        for echo in [echo for stop, echo in pairs if len(stop_and_echo(stop)) == 2]:
-            echo["stay"] = 0
+    for stop in (stop for party in tables["party"] for stop in party["journey"]):
+        if stop.get("when", "").endswith((AFTER_A_STAY, AFTER_THE_MARCH)):
+            stop["stay"] = 0
 
 
 def reorder_the_ways(tables):
@@ -188,20 +213,49 @@ def reorder_the_ways(tables):
         table["edges"].reverse()
 
 
-def split_a_leg(tables):
-    """Rules that run on entering a leg can tell, and those for water are among them."""
-    legs = tables.get("route", tables.get("ways", []))
-    dry = [n for n, leg in enumerate(legs) if "water" not in leg and leg["distance"] != "2d6 + 8"]
-    if "enter" in tables or not dry:
+def split_the_legs(tables):
+    """`[enter]` and `[leave]` run for each leg, so they are told to pass over the new places.
+
+    Dice in them go by the number of the day's step, so a split would give them other luck.
+    """
+    legs = tables.get("route", tables.get("ways"))
+    if not legs or re.search(r"\dd\d", str(tables.get("enter"))):
         return
-    leg = legs[n := random.Random(len(str(tables))).choice(dry)]
-    first = {key: leg[key] for key in ("terrain", "road", "tags", "one_way") if key in leg}
-    first["distance"] = leg["distance"] * 0.37
-    leg["distance"] -= first["distance"]
-    if "between" in leg:
-        start, end = leg["between"]
-        first["between"], leg["between"] = [start, "Midway"], ["Midway", end]
-    legs.insert(n, first)
+    whole = ways_that_cannot_be_split(tables) if "ways" in tables else ()
+    numbers = [n for n in reversed(range(len(legs))) if n not in whole]
+    for n in numbers:
+        leg, midway = legs[n], f"Midway{n}"
+        first = {k: leg[k] for k in ("terrain", "water", "road", "tags", "one_way") if k in leg}
+        if leg["distance"] == ROLLED:
+            first["distance"], leg["distance"] = 4.63, "2d6 + 3.37"
+        else:
+            first["distance"] = leg["distance"] * 0.371
+            leg["distance"] -= first["distance"]
+        if "between" in leg:
+            start, end = leg["between"]
+            first["between"], leg["between"] = [start, midway], [midway, end]
+        else:
+            first["name"] = midway
+        legs.insert(n, first)
+    is_new = " or ".join(f"at == 'Midway{n}'" for n in numbers) or "false"
+    for section in ("enter", "leave"):
+        scripts = COMMON_RULES[section] | tables.get(section, {})
+        tables[section] = {
+            n: f"if not ({is_new}):\n{indent(s, '    ')}" for n, s in scripts.items()
+        }
+
+
+def ways_that_cannot_be_split(tables):
+    """A way's dice go by the places that it joins, and a tie between ways by their steps."""
+    ways = tables["ways"]
+    whole = {n for n, way in enumerate(ways) if way["distance"] == ROLLED}
+    averaged = [way | {"distance": 15} if n in whole else way for n, way in enumerate(ways)]
+    ground = Ground({"ways": averaged}, {})
+    for ends in permutations(ground.nodes, 2):
+        for one, other in combinations(ground.paths(*ends), 2):
+            if isclose(sum(s.distance for s in one), sum(s.distance for s in other)):
+                whole |= {step.way for step in one} ^ {step.way for step in other}
+    return whole
 
 
 def add_ground_out_of_reach(tables):
@@ -224,7 +278,7 @@ def rename_a_record(tables):
 CHANGES = [
     stay_0_at_nightfall,
     reorder_the_ways,
-    split_a_leg,
+    split_the_legs,
     add_ground_out_of_reach,
     add_an_unrelated_party,
     rename_a_record,
@@ -238,7 +292,7 @@ def assert_nothing_changes(seed, changes):
         change(tables)
     after = run(tables, RUNS).days.rename(columns={"a_way_off": "home_in"})
     after = after[after["party"] != "Others"]
-    after = after.assign(at=after["at"].astype(str).replace("Midway", ""))
+    after = after.assign(at=after["at"].astype(str).replace(r"Midway\d+", "", regex=True))
     assert_alike(days, after, ignoring=[*NUMBERING, "circling", "held_up"])
 
 
@@ -250,6 +304,26 @@ def test_what_should_change_nothing_does_not(seed):
         for change in CHANGES:  # to show which it is
             assert_nothing_changes(seed, [change])
         raise
+
+
+@pytest.mark.parametrize("seed", seeds(0.2))
+def test_a_stay_of_0_changes_nothing_for_a_party_that_arrives_at_nightfall(seed):
+    """A stay forgoes overtime and headway, and `work` events would come up during it."""
+    tables = journey(seed, dice=True, without=["overtime", "headway"])
+    for event in tables["events"].values():
+        if "during" in event:
+            event["during"] = [part for part in event["during"] if part != "work"] or ["night"]
+    for place in tables.get("route") or tables["places"].values():
+        if "name" in place or "route" not in tables:
+            place["on_arrival"] = place.get("on_arrival", "") + "\nif day % 3 > 0: hours_left = 0"
+    for party in tables["party"]:
+        party["pace"] *= 3  # so that it gets to most of its stops
+        party["turn_back"] = f"day > 6 and ({party.get('turn_back', 'false')})"
+        party["orders"] = [order for order in party["orders"] if order["do"] != "forced_march"]
+        add_echoes(party, AFTER_THE_MARCH, lambda stop: not stop.keys() & {"stay", "until"})
+    days = run(tables, RUNS).days
+    stay_0_at_nightfall(tables := deepcopy(tables))
+    assert_alike(days, run(tables, RUNS).days)
 
 
 # Other ways to the same answer.

@@ -22,6 +22,7 @@ FEATURES = [
 ]
 PLACES = ["Ash", "Birch", "Cedar", "Dale", "Elm"]
 TAGS = ["pass", "ford", "clay", "haunted"]
+ROLLED = "2d6 + 8"
 LOOT_PRICE, WINDFALL = 2, 7
 """The only ways in which coins come in."""
 
@@ -71,7 +72,7 @@ class Writer:
         keys = {"terrain": self.pick(*TERRAINS), "distance": self.pick(6, 12, 12, 16, 24, 7.3, 31)}
         keys["tags"] = [tag for tag in TAGS if self.chance(0.25)]
         if self.dice and self.chance(0.2):
-            keys["distance"] = "2d6 + 8"
+            keys["distance"] = ROLLED
         if self.chance(0.25):
             keys["road"] = True
         if self.sometimes("water"):

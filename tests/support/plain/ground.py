@@ -1,8 +1,11 @@
 """Lines, networks and hex maps as steps between nodes, and the cheapest way over them."""
 
-import heapq
+from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
+
+from plain.stocks import TINY
 
 ROUNDING = 0.012
 """Parties compare ways by speeds that are rounded to within about 1%."""
@@ -39,6 +42,7 @@ class Ground:
         else:
             self._map(tables["map"])
         self.names = {node: name for name, node in self.nodes.items()}
+        self.paths = cache(self._paths)
 
     def _line(self, route):
         ends = [leg.get("name", f"#{number}") for number, leg in enumerate(route)]
@@ -82,14 +86,32 @@ class Ground:
     def node(self, name):
         return self.nodes.get(name, name)
 
+    def _paths(self, start, goal, passed=frozenset()):
+        """All that visit no node twice."""
+        if start == goal:
+            return [[]]
+        onward = [step for step in self.steps if step.start == start and step.end not in passed]
+        return [[s, *rest] for s in onward for rest in self._paths(s.end, goal, passed | {start})]
+
+    def turn(self, step):
+        """The place of a step among those from its node, when all else is equal."""
+        if self.hexes:
+            return clockwise(step.start).index(step.end)
+        return step.end, step.terrain
+
+
+def clockwise(at):
+    """A hex's neighbours from the north-west. Hexes have flat tops, and even columns sit lower."""
+    column, row = int(at[:2]), int(at[2:])
+    upper = row - column % 2
+    around = [(column - 1, upper), (column, row - 1), (column + 1, upper)]
+    around += [(column + 1, upper + 1), (column, row + 1), (column - 1, upper + 1)]
+    return [f"{c:02}{r:02}" for c, r in around]
+
 
 def neighbours(at):
-    """Hexes have flat tops, and even columns sit lower."""
-    column, row = int(at[:2]), int(at[2:])
-    beside = row + 1 if column % 2 == 0 else row - 1
-    around = [(column, row - 1), (column, row + 1)]
-    around += [(column + side, each) for side in (-1, 1) for each in (row, beside)]
-    return [f"{c:02}{r:02}" for c, r in around]
+    """North and south, and then those beside it, level with it first."""
+    return sorted(clockwise(at), key=lambda o: (o[:2] != at[:2], o[:2], o[2:] != at[2:], o))
 
 
 @dataclass(frozen=True)
@@ -99,51 +121,48 @@ class Price:
     cost: float
     days: float
     shut: bool
+    rounded: float
+    """The part of its speed that a party rounds. Steps that share it are rounded alike."""
 
 
 class Planner:
-    """The best ways to one goal. A way is a list of steps, each with the share of it to walk."""
+    """Tries every way, at one set of prices. A way is steps, each with the share of it to walk."""
 
-    def __init__(self, prices, goal):
-        self.prices, self.best = prices, {}
-        queue, count = [((0, 0), 0, goal, [])], 0
-        while queue:
-            _, _, node, way = heapq.heappop(queue)
-            if node in self.best:
-                continue
-            self.best[node] = way
-            for step in prices:
-                if step.end == node and step.start not in self.best:
-                    longer, count = [(step, 1), *way], count + 1
-                    heapq.heappush(queue, (self.cost(longer), count, step.start, longer))
+    def __init__(self, ground, prices):
+        self.ground, self.prices = ground, prices
+
+    def ways(self, start, goal):
+        paths = self.ground.paths(start, goal)
+        return [[(step, 1) for step in path] for path in paths if self.prices.keys() >= {*path}]
 
     def cost(self, way):
-        shut = sum(self.prices[step].shut for step, _ in way)
-        return shut, sum(self.prices[step].cost * share for step, share in way)
+        """The distance that is shut for now, and then the `way_cost`."""
+        shut = sum(step.distance * share for step, share in way if self.prices[step].shut)
+        cost = sum(self.prices[step].cost * share for step, share in way)
+        return round(shut, 9), round(cost, 9)
+
+    def rank(self, way):
+        distance = round(sum(step.distance for step, _ in way), 9)
+        return self.cost(way), distance, len(way), [self.ground.turn(step) for step, _ in way]
 
     def days(self, way):
         return sum(self.prices[step].days * share for step, share in way)
 
-    def choose(self, ways):
-        best, *others = sorted(ways, key=self.cost)
+    def is_in_doubt(self, best, other):
+        """Whether rounded speeds might rank two ways otherwise."""
+        if self.cost(best)[0] != self.cost(other)[0]:
+            return False
+        dearer = Counter()
+        for sign, way in ((1, other), (-1, best)):
+            for step, share in way:
+                dearer[self.prices[step].rounded] += sign * share * self.prices[step].cost
+        return sum(dearer.values()) < ROUNDING * sum(map(abs, dearer.values())) - TINY
+
+    def best(self, ways, rank, all_the_way):
+        """None if there is none. Unless `all_the_way`, only its first step is sure to be right."""
+        best, *others = sorted(ways, key=rank) or [None]
         for other in others:
-            shut, cost = self.cost([part for part in best if part not in other])
-            other_shut, other_cost = self.cost([part for part in other if part not in best])
-            close = other_cost - cost <= ROUNDING * (cost + other_cost)
-            if shut or (close and not other_shut):
+            matters = other[0] != best[0] or (all_the_way and self.days(other) != self.days(best))
+            if matters and (self.is_in_doubt(best, other) or self.rank(best) == self.rank(other)):
                 raise UndecidedError
         return best
-
-    def way_from(self, node):
-        """The best way, or None. Only its first step is sure to be the one that a party takes."""
-        if not self.best.get(node):
-            return self.best.get(node)
-        onward = [s for s in self.prices if s.start == node and s.end in self.best]
-        ways = [[(step, 1), *self.best[step.end]] for step in onward]
-        return self.choose([way for way in ways if all(step.end != node for step, _ in way)])
-
-    def sure(self, way):
-        """The same way, if no other is about as good at any point along it."""
-        for step, _ in way[1:]:
-            self.way_from(step.start)
-        return way

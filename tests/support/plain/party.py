@@ -8,7 +8,7 @@ from datetime import timedelta
 from plain import games
 from plain.outfit import SHARES
 from plain.stocks import TINY
-from plain.traveller import GROUND_NAMES, Traveller
+from plain.traveller import GROUND_NAMES, Traveller, compiled
 
 SEASONS = ["winter", "spring", "summer", "fall"]
 
@@ -64,7 +64,7 @@ class Party(Traveller):
     def value(self, formula, **given):
         if not isinstance(formula, str):
             return formula
-        return eval(formula, {}, Names(self, {"true": True, "false": False, **given}))
+        return eval(compiled(formula), {}, Names(self, {"true": True, "false": False, **given}))
 
     need = property(lambda self: self.need_of("rations"))
     food_days = property(lambda self: self.stocks["rations"].amount / (self.need or TINY))
@@ -320,6 +320,7 @@ class Party(Traveller):
                 self.march(lambda: self.hours_left, True)
                 self.march_is_over, self.hours_left = True, 0
                 self.run("" if cuts_short else activity["attempt"])
+                self.go_on()
 
     def can_move(self):
         return self.next_step() is not None and self.speed(self.next_step()) > 0

@@ -1,6 +1,7 @@
 """Where a party is, where it is bound, and what it does on getting there."""
 
 import math
+from functools import cache
 from itertools import pairwise
 
 from plain import games
@@ -9,6 +10,11 @@ from plain.outfit import Offer, Outfit
 from plain.stocks import TINY
 
 GROUND_NAMES = {"terrain", "water", "road", "tags", "from_terrain"}
+
+
+@cache
+def compiled(formula):
+    return compile(formula, "", "eval")
 
 
 class Traveller(Outfit):
@@ -22,7 +28,7 @@ class Traveller(Outfit):
         self.stop, self.drawn, self.expedition, self.stay_began = 0, set(), 1, 0
         self.step, self.along, self.backward, self.has_moved = None, 0, False, False
         self.entered = self.peeked = self.diverted_to = self.stay_ends = self.outcome = None
-        self.gave_up, self.planners, self.chosen_for = False, {}, None
+        self.gave_up, self.planners = False, {}
 
     # Where it is
 
@@ -49,14 +55,17 @@ class Traveller(Outfit):
     # One speed
 
     def factors(self, step):
-        """Each factor of the march on a step, and whether it can ever change."""
+        """Each factor of the march on a step, and whether it can change unevenly."""
         game, share = self.world.tables["rules"], self.load / max(self.capacity, 1)
-        yield games.ground_and_condition(game, step, self.pace, self.condition), True
+        yield (
+            games.ground_and_condition(game, step, self.pace, self.condition),
+            game == "dnd5e-2024",
+        )
         bands = self.values.get("load_speed", {"bands": [[0, 1]]})["bands"]
-        yield [speed for least, speed in bands if share >= least - TINY][-1], True
+        yield [speed for least, speed in bands if share >= least - TINY][-1], False
         ground = {name: getattr(step, name) for name in GROUND_NAMES}
         for formula in self.world.tables.get("march", {}).values():
-            names = compile(formula, "", "eval").co_names
+            names = compiled(formula).co_names
             yield self.value(formula, **ground), not GROUND_NAMES.issuperset(names)
 
     def speed(self, step):
@@ -72,42 +81,55 @@ class Traveller(Outfit):
             a_day = self.pace / self.pace_hours * self.march_hours
             days = step.distance / a_day / math.prod(factor or 1 for factor, _ in factors)
             names = {"time": days, "distance": step.distance, "tags": step.tags}
-            cost = self.value(self.keys.get("way_cost", "time"), **names)
-            prices[step] = Price(cost, days, any(factor == 0 for factor, _ in factors))
+            formula = self.keys.get("way_cost", "time")
+            rounded = math.prod(f or 1 for f, changes in factors if changes and "time" in formula)
+            shut = any(factor == 0 for factor, _ in factors)
+            prices[step] = Price(self.value(formula, **names), days, shut, rounded)
         return prices
 
-    def planner(self, goal):
-        state = goal, self.day, self.load, self.animals, self.alive, self.condition, self.mud
+    @property
+    def planner(self):
+        state = self.day, self.load, self.animals, self.alive, self.condition, self.mud
         state += (frozenset(self.gear),)
         if state not in self.planners:
-            self.planners[state] = Planner(self.prices_now(), goal)
+            self.planners[state] = Planner(self.ground, self.prices_now())
         return self.planners[state]
 
-    def way_to(self, goal):
-        """The best way from here, or None. In the middle of a step, `end` is where it comes out."""
-        planner = self.planner(goal)
+    def way_between(self, start, goal, all_the_way=False):
+        planner = self.planner
+        return planner.best(planner.ways(start, goal), planner.rank, all_the_way)
+
+    def way_to(self, goal, all_the_way=False):
+        """The best way from here, or None. From the middle of a step, the first leads to an end."""
         if not self.has_moved:
-            return planner.way_from(self.node)
-        share = self.along / self.step.distance
-        ends = [(self.step.end, 1 - share)]
+            return self.way_between(self.node, goal, all_the_way)
+        planner, share = self.planner, self.along / self.step.distance
+        parts = {self.step.end: 1 - share}
         if not self.step.one_way:
-            ends.append((self.step.start, share))
-        ways = {
-            end: [(self.step, part), *planner.best[end]]
-            for end, part in ends
-            if end in planner.best
-        }
-        if not ways:
-            return None
-        best = planner.choose(list(ways.values()))
-        self.best_is_back = best is ways.get(self.step.start)
+            parts[self.step.start] = share
+        ahead = self.step.start if self.backward else self.step.end
+        ways = [
+            [(self.step, part), *rest]
+            for end, part in parts.items()
+            for rest in planner.ways(end, goal)
+        ]
+
+        def comes_out(way):
+            return way[1][0].start if way[1:] else goal
+
+        def rank(way):
+            return planner.cost(way), comes_out(way) != ahead, planner.rank(way)
+
+        best = planner.best(ways, rank, all_the_way)
+        self.best_is_back = bool(best) and comes_out(best) == self.step.start
         return best
+
+    def days_of(self, way):
+        return math.inf if way is None else self.planner.days(way)
 
     @property
     def days_home(self):
-        planner = self.planner(self.home)
-        way = self.way_to(self.home)
-        return math.inf if way is None else planner.days(planner.sure(way))
+        return self.days_of(self.way_to(self.home, all_the_way=True))
 
     @property
     def days_to_go(self):
@@ -115,14 +137,9 @@ class Traveller(Outfit):
         if self.outcome:
             return 0
         later = [self.home] if self.gave_up else map(self.place_of, self.stops[self.stop :])
-        first, *goals = [self.goal(), *later]
-        way = self.way_to(first)
-        days = math.inf if way is None else self.planner(first).days(self.planner(first).sure(way))
-        for start, goal in pairwise([first, *goals]):
-            planner = self.planner(goal)
-            way = planner.way_from(start)
-            days += math.inf if way is None else planner.days(planner.sure(way))
-        return days
+        goals = [self.goal(), *later]
+        ways = [self.way_between(*hop, all_the_way=True) for hop in pairwise(goals)]
+        return sum(map(self.days_of, [self.way_to(goals[0], all_the_way=True), *ways]))
 
     # Where it is bound
 
@@ -158,7 +175,7 @@ class Traveller(Outfit):
             self.take_up(len(self.stops))
 
     def can_reach(self, node):
-        return (self.step.end if self.has_moved else self.node) in self.planner(node).best
+        return bool(self.planner.ways(self.step.end if self.has_moved else self.node, node))
 
     def may_turn_back(self):
         left = [*map(self.place_of, self.stops[self.stop :])]
@@ -168,12 +185,23 @@ class Traveller(Outfit):
     def turn_back(self):
         if self.may_turn_back():
             self.gave_up, self.stay_ends, self.diverted_to = True, None, None
+            self.face_the_goal()
 
     def head_for(self, name):
         if not self.outcome and self.can_reach(self.ground.node(name)):
             if self.staying:
                 self.take_up(self.stop + 1)
             self.diverted_to = self.ground.node(name)
+            self.face_the_goal()
+
+    def face_the_goal(self):
+        """It turns round, or gives up a step that it has entered but not moved along."""
+        if not self.has_moved:
+            self.step = self.step if self.step is self.next_step() else None
+        elif self.way_to(self.goal()):
+            self.backward = self.best_is_back
+            if self.backward and not (self.gave_up or self.diverted_to):
+                self.world.met.add("another way")
 
     # At a place
 
@@ -237,23 +265,14 @@ class Traveller(Outfit):
             goal = self.goal()
             if self.gave_up and not self.has_moved:
                 self.take_on_the_way_home()
-            if goal == self.node and not self.has_moved:
-                self.step = None
-            if self.step and goal == self.chosen_for and not choosing_again:
+            if self.step and choosing_again:
+                self.face_the_goal()
+            if self.step:
                 return
-            self.chosen_for = goal
             if goal is None:
                 self.outcome = "arrived"
-            elif self.has_moved:
-                if self.way_to(goal):
-                    if self.best_is_back and not (self.gave_up or self.diverted_to):
-                        self.world.met.add("another way")
-                    self.backward = self.best_is_back
-                return
             elif goal != self.node:
-                step = self.next_step()
-                self.step = self.step if self.step is step else None
-                if not step or self.ground.hexes or self.step:
+                if self.ground.hexes or not (step := self.next_step()):
                     return
                 self.enter(step)
             elif self.diverted_to:
