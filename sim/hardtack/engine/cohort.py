@@ -84,7 +84,7 @@ class Cohort:
         if self.logbook and self.logbook.runs:
             self.frame.store(LOGGED, LOGGED, scalar(self.logbook.runs))
             self.play(self.program.day_logs[party.context.index])
-            self.logbook.trim(slack=1.5)
+            self.logbook.trim()
         return bool(self.frame.size and self._read(load(party.going)).any())
 
     def present(self, party: CompiledParty) -> "_OnTheRoad":

@@ -1,6 +1,5 @@
 """What the interpreter writes down as runs go by: day logs, and for a diary, every happening."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +10,8 @@ from hardtack.language.dice import decoded
 
 _ARRAY = 14
 """An array takes as much memory as this many figures, however few it holds."""
+_SLACK = 1.5
+"""Logs may pass their room by this factor before any are freed, to spare doing that every day."""
 
 
 @dataclass
@@ -21,18 +22,20 @@ class Rows:
     sizes: list[int] = field(default_factory=list)
     pieces: list[list[ndarray]] = field(default_factory=list)
 
-    def columns(self) -> dict[str, ndarray]:
-        def joined(pieces: tuple[ndarray, ...]) -> ndarray:
-            if not any(piece.ndim for piece in pieces):
-                return np.repeat(pieces, self.sizes)
-            sized = zip(pieces, self.sizes, strict=True)
-            return np.concatenate([p if p.ndim else np.full(size, p) for p, size in sized])
-
-        return dict(zip(self.entry.names, map(joined, zip(*self.pieces, strict=True)), strict=True))
+    def column(self, name: str) -> ndarray:
+        position = self.entry.names.index(name)
+        pieces = [values[position] for values in self.pieces]
+        if not any(piece.ndim for piece in pieces):
+            return np.repeat(pieces, self.sizes)
+        sized = zip(pieces, self.sizes, strict=True)
+        return np.concatenate([p if p.ndim else np.full(size, p) for p, size in sized])
 
 
 class Logbook:
-    """The day logs of the runs below a number, which falls if they come to too many figures."""
+    """The day logs of the runs below a number, which falls if they come to too many figures.
+
+    Its rows may still hold some later runs, which are no part of the logs.
+    """
 
     def __init__(self, runs: int, room: float) -> None:
         self.runs, self.room, self._asked = runs, room, runs
@@ -52,26 +55,29 @@ class Logbook:
             for size, values in zip(rows.sizes, rows.pieces, strict=True):
                 self.add(rows.entry, size, values)
         self.runs = min(self.runs, later.runs)
+        self.fit()
         self.trim()
 
-    def trim(self, slack: float = 1) -> None:
-        """Drops the last runs' logs until the rest fit. `slack` spares doing that every day."""
-        if self._figures + _ARRAY * self._arrays <= self.room * slack:
+    def fit(self) -> None:
+        """Gives up the last runs' logs until the rest fit."""
+        if self._figures <= self.room:
             return
-        logs, figures = (
-            {entry: rows.columns() for entry, rows in self.rows.items()},
-            defaultdict[int, int](int),
-        )
-        for columns in logs.values():
-            for run, count in zip(*np.unique(columns["run"], return_counts=True), strict=True):
-                figures[int(run)] += count * len(columns)
-        runs = sorted(figures)
-        fits = np.searchsorted(np.cumsum([figures[run] for run in runs]), self.room, side="right")
-        self.runs, self.rows = min([*runs[fits:], self.runs]), {}
+        figures = np.zeros(self.runs, int)
+        for entry, rows in self.rows.items():
+            counts = np.bincount(rows.column("run"), minlength=self.runs)
+            figures += counts[: self.runs] * len(entry.names)
+        self.runs = int(np.searchsorted(figures.cumsum(), self.room, side="right"))
+
+    def trim(self) -> None:
+        """Frees the logs of runs that do not fit, once it holds much more than it has room for."""
+        if self._figures + _ARRAY * self._arrays <= self.room * _SLACK:
+            return
+        self.fit()
         self._figures = self._arrays = 0
-        for entry, columns in logs.items():
-            kept = columns["run"] < self.runs
-            self.add(entry, int(kept.sum()), [values[kept] for values in columns.values()])
+        for entry in list(self.rows):
+            rows = self.rows.pop(entry)
+            kept = rows.column("run") < self.runs
+            self.add(entry, int(kept.sum()), [rows.column(name)[kept] for name in entry.names])
 
 
 @dataclass

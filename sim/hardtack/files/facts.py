@@ -147,13 +147,19 @@ def _each(value: object) -> Iterable[Any]:
     return () if value is None else (value,)
 
 
+@cache
+def _keys_of_models(model: type[BaseModel]) -> tuple[str, ...]:
+    return tuple(key for key, annotation in annotations(model).items() if model_in(annotation))
+
+
 def scripts_in(model: BaseModel, without: Iterable[str] = ()) -> Iterator[str]:
     """Every script in a model and the models within it, apart from those under some keys."""
-    for key, annotation in annotations(type(model)).items():
+    of_scripts, of_models = keys_holding(type(model), Holds.SCRIPT), _keys_of_models(type(model))
+    for key in annotations(type(model)):
         if key in without:
             continue
-        if key in keys_holding(type(model), Holds.SCRIPT):
+        if key in of_scripts:
             yield from _each(getattr(model, key))
-        elif model_in(annotation):
+        elif key in of_models:
             for inner in _each(getattr(model, key)):
                 yield from scripts_in(inner)

@@ -42,8 +42,7 @@ def grid(expr: Expr) -> Grid | None:
     """None if the expression reads a number or truth that only a run can give."""
     known = vars(expr)
     if "grid" not in known:
-        with np.errstate(all="ignore"):
-            found = _worked_out(expr)
+        found = _worked_out(expr)
         if not found and expr.kind is Kind.INDEX and 0 <= expr.low <= expr.high < _LONGEST_AXIS:
             found = Grid((expr,), _POSITIONS[: size(expr)]) if expr.high else Grid((), np.array(0))
         known["grid"] = found
@@ -83,7 +82,8 @@ def _worked_out(expr: Expr) -> Grid | None:
         return None
     axes, given = joint
     if isinstance(expr, Op):
-        cells = OPERATORS[expr.name].function(*given)
+        with np.errstate(all="ignore"):
+            cells = OPERATORS[expr.name].function(*given)
     elif isinstance(expr, Lookup):
         spans = zip(given, expr.table.shape, strict=True)
         cells = expr.table[tuple(np.minimum(at, length - 1) for at, length in spans)]

@@ -50,7 +50,7 @@ class Skipping:
         for call in walk(everything):
             if isinstance(call, Call) and call.routine.settles:
                 slots = _slots(call.routine)
-                if not (slots & restless or _has(call, CallPython)):
+                if not (slots & restless or CallPython in call.kinds):
                     self._watched[call.routine] = slots
         self.settled = {routine: truth_slot(f"{routine.name} settled") for routine in self._watched}
         """Clear these after any change that the pass did not see."""
@@ -59,6 +59,7 @@ class Skipping:
             for slot in slots:
                 self._watchers[slot].append(routine)
         self._calls: dict[Routine, Statement] = {}
+        self._harmless_in: dict[int, list[Routine]] = {}
         self.blocks = [tuple(self._block(block, set(), None)) for block in blocks]
 
     def _unsettle(self, routines: Sequence[Routine]) -> Iterator[Statement]:
@@ -80,7 +81,7 @@ class Skipping:
         """`known` holds the routines that have just run, and so need not even be tested."""
         for statement in block:
             spoiled = {r for slot in statement.writes for r in self._watchers.get(slot, ())}
-            if _has(statement, CallPython):
+            if CallPython in statement.kinds:
                 spoiled = set(self._watched)
             if inside and (rolled := _rolling(statement)) is not FALSE:
                 yield branch(rolled, self._unsettle([inside]))
@@ -108,21 +109,20 @@ class Skipping:
 
     def _harmless(self, statement: Statement) -> list[Routine]:
         """The routines called within a statement that may as well be called before it."""
-        calls = (each for each in walk([statement]) if isinstance(each, Call))
-        return [
-            call.routine
-            for call in calls
-            if call.routine in self._watched
+        if id(statement) not in self._harmless_in:
+            inner = (each for each in statement.inner if Call in each.kinds)
+            within = [routine for each in inner for routine in self._harmless(each)]
+            if isinstance(statement, Call) and self._is_harmless(statement):
+                within.insert(0, statement.routine)
+            self._harmless_in[id(statement)] = list(dict.fromkeys(within))
+        return self._harmless_in[id(statement)]
+
+    def _is_harmless(self, call: Call) -> bool:
+        return (
+            call.routine in self._watched
             and all(slot.local or slot.derived for slot in call.writes)
-            and not (call.rolls or _has(call, Emit))
-        ]
-
-
-def _has(statement: Statement, kind: type[Statement]) -> bool:
-    known = vars(statement)
-    if "kinds" not in known:
-        known["kinds"] = {type(each) for each in walk([statement])}
-    return kind in known["kinds"]
+            and not (call.rolls or Emit in call.kinds)
+        )
 
 
 def _slots(routine: Routine) -> frozenset[Slot]:

@@ -25,8 +25,8 @@ class Statement:
         return None
 
     @property
-    def inner(self) -> Iterable["Statement"]:
-        return (statement for block in self.blocks for statement in block)
+    def inner(self) -> Block:
+        return sum(self.blocks, ())
 
     @cached_property
     def reads(self) -> frozenset[Slot]:
@@ -39,6 +39,11 @@ class Statement:
     @cached_property
     def rolls(self) -> bool:
         return any(arg.rolls for arg in self.args) or any(s.rolls for s in self.inner)
+
+    @cached_property
+    def kinds(self) -> frozenset[type["Statement"]]:
+        """Its own class, and those of the statements within it."""
+        return frozenset([type(self)]).union(*(s.kinds for s in self.inner))
 
     def remade(self, args: Iterable[Expr], blocks: Iterable[Block]) -> "Statement":
         args, blocks = tuple(args), tuple(blocks)
@@ -184,7 +189,7 @@ def walk(block: Iterable[Statement]) -> Iterator[Statement]:
             if statement.routine in seen:
                 continue
             seen.add(statement.routine)
-        waiting += list(statement.inner)[::-1]
+        waiting += statement.inner[::-1]
 
 
 def parts(exprs: Iterable[Expr], inside: Callable[[Expr], bool] = lambda _: True) -> list[Expr]:

@@ -28,6 +28,8 @@ class Kind(Enum):
     INDEX = np.intp
     """A whole number from 0 to 2**31: a count, or the position of a word, leg or member."""
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every constant calls it
+
 
 @dataclass(eq=False)
 class Slot:

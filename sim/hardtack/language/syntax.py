@@ -11,7 +11,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from hardtack import limits
@@ -83,7 +83,11 @@ class Node:
 
     def mentions(self, *kinds: str) -> set[str]:
         """The values of all the parts of these kinds, such as every "name"."""
-        return {node.value for node in self.walk() if node.kind in kinds}
+        return {node.value for node in self._nodes if node.kind in kinds}
+
+    @cached_property
+    def _nodes(self) -> list["Node"]:
+        return list(self.walk())
 
 
 @lru_cache(maxsize=4096)

@@ -71,29 +71,30 @@ class RunTable:
 
 def day_logs(logbook: Logbook, parties: Sequence[str], room: float = inf) -> list[pd.DataFrame]:
     """The `days` and `members` tables. Runs are dropped if their CSV would pass `room` bytes."""
-    while True:
-        logs = [log_table(logbook, parties, log) for log in (DAYS_LOG, MEMBERS_LOG)]
-        if room == inf or (size := sum(map(formats.csv_size, logs))) <= room:
-            return logs
+    logs = [log_table(logbook, parties, log) for log in (DAYS_LOG, MEMBERS_LOG)]
+    while room < inf and (size := sum(map(formats.csv_size, logs))) > room:
         logbook.room = 0.9 * min(logbook.room, sum(log.size for log in logs)) * room / size
-        logbook.trim()
+        logbook.fit()
+        logs = [log.iloc[: log["run"].searchsorted(logbook.runs)] for log in logs]
+    return logs
 
 
 def log_table(logbook: Logbook, parties: Sequence[str], log: str) -> pd.DataFrame:
     """The rows of one of the day logs, by run, party and day."""
-    logged = [(r, r.columns()) for r in logbook.rows.values() if r.entry.log == log]
-    sizes = [len(columns["run"]) for _, columns in logged]
-    party = np.repeat([parties.index(r.entry.party) for r, _ in logged], sizes)
-    run, day = (np.concatenate([columns[key] for _, columns in logged]) for key in ("run", "day"))
+    logged = [rows for rows in logbook.rows.values() if rows.entry.log == log]
+    sizes = [sum(rows.sizes) for rows in logged]
+    party = np.repeat([parties.index(rows.entry.party) for rows in logged], sizes)
+    run, day = (np.concatenate([rows.column(key) for rows in logged]) for key in ("run", "day"))
     # The sort is stable, and each day's members are already in order.
     order = np.argsort((run * len(parties) + party) * (limits.DAYS + 1) + day, kind="stable")
+    order = order[: np.count_nonzero(run < logbook.runs)]
     table: dict[str, ndarray | pd.Categorical] = {"run": run[order].astype(np.int32)}
     table["party"] = pd.Categorical.from_codes(party[order], parties)
     later = day[order] > 1
-    totals = {name for r, _ in logged for name in r.entry.totals}
-    for name in dict.fromkeys(name for r, _ in logged for name in r.entry.names if name != "run"):
-        words = list(dict.fromkeys(w for r, _ in logged for w in r.entry.words.get(name, ())))
-        values = np.concatenate([_piece(*each, name, words) for each in logged])[order]
+    totals = {name for r in logged for name in r.entry.totals}
+    for name in dict.fromkeys(name for r in logged for name in r.entry.names if name != "run"):
+        words = list(dict.fromkeys(w for r in logged for w in r.entry.words.get(name, ())))
+        values = np.concatenate([_piece(rows, name, words) for rows in logged])[order]
         if name in totals:
             values[1:] -= values[:-1] * later[1:]
         if words:
@@ -106,12 +107,12 @@ def log_table(logbook: Logbook, parties: Sequence[str], log: str) -> pd.DataFram
     return pd.DataFrame(table, copy=False)
 
 
-def _piece(rows: Rows, columns: Columns, name: str, words: list[object]) -> ndarray:
+def _piece(rows: Rows, name: str, words: list[object]) -> ndarray:
     """One party's share of a column. A party without the column has 0, or no word."""
-    if name not in columns:
-        return np.full(len(columns["run"]), -1 if words else False)
-    own = rows.entry.words.get(name)
-    return np.array([words.index(word) for word in own])[columns[name]] if own else columns[name]
+    if name not in rows.entry.names:
+        return np.full(sum(rows.sizes), -1 if words else False)
+    values, own = rows.column(name), rows.entry.words.get(name)
+    return np.array([words.index(word) for word in own])[values] if own else values
 
 
 def by_day_table(
