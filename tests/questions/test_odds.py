@@ -100,7 +100,7 @@ def test_a_terrain_that_a_table_lacks_is_left_blank():
 
 def test_exports(tmp_path, monkeypatch):
     worked_out = command.odds_result(LONG_ROAD)
-    monkeypatch.setattr(command, "odds_result", lambda trip: worked_out)
+    monkeypatch.setattr(command, "odds_result", lambda trip, everywhere: worked_out)
     markdown = cli("odds", LONG_ROAD, "--markdown").stdout
     assert "| hills | 1.40 (40.0%) | 1.40 (40.0%) | 0.40 (40.0%) |" in markdown
     table = pd.read_csv(io.StringIO(cli("odds", LONG_ROAD, "--csv").stdout))
@@ -160,3 +160,15 @@ def test_a_game_of_your_own_has_only_the_terrains_that_it_names(here):
     )
     table = hardtack.odds(trip(str(here / "own.toml"), route=[leg("hills")]))
     assert set(table["terrain"]) == {"woods", "hills"}
+
+
+def test_the_route_alone_has_the_figures_that_it_has_among_all_terrains():
+    scenario = trip(
+        orders=[{"do": "hunt", "hours": 3}], values={"hunt_target": {"grassland": 12}}, max_days=20
+    )
+    own, whole = (command.odds_result(scenario, everywhere) for everywhere in (False, True))
+    assert len(own.living) == 1 < len(whole.living)
+    for table in ("living", "odds"):
+        alone, among = (getattr(each.on_this_trip(), table) for each in (own, whole))
+        alone, among = (t.drop(columns="sources", errors="ignore") for t in (alone, among))
+        pd.testing.assert_frame_equal(alone.reset_index(drop=True), among.reset_index(drop=True))

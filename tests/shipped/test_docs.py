@@ -60,7 +60,7 @@ def run_command(line):
 _ODDS = {}
 
 
-def odds_once(scenario):
+def odds_once(scenario, everywhere=True):
     """Several examples print the same odds in different ways, and they take seconds to work out."""
     key = repr(standalone(loaded := hardtack.load(scenario)))
     if key not in _ODDS:

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Option
@@ -55,7 +56,8 @@ def odds(
         return content.decode("utf-8-sig" if sys.stdout.isatty() else "utf-8")
 
     study = Study(changes=changes, out=out, overwrite=overwrite, full=full, as_json=as_json)
-    study.answer(file, odds_result, text=text if markdown or csv else None)
+    ask = partial(odds_result, everywhere=any((markdown, csv, out, full, as_json)))
+    study.answer(file, ask, text=text if markdown or csv else None)
 
 
 COMMANDS = (check, odds)

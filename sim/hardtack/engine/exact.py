@@ -63,7 +63,7 @@ class ExactDay:
         self._given, self._set_by_dawn = given, frozenset(writes_of(dawn))
         self._awake: dict[frozenset[Slot] | None, Enumeration | ScenarioError] = {}
         self._probe = replace(program.scenario.probe, marches=False, orders=None)
-        self._days = cache(self._day_of)
+        self._days, self._in_need = cache(self._day_of), cache(self._in_need_of)
         self._orders: dict[Hashable, Block] = {}
 
     def among(self, lanes: Sequence[int]) -> Self:
@@ -168,15 +168,14 @@ class ExactDay:
             ways.frame = ways.merged(ways.frame)
         return self._mean(ways, food) - needed, self._mean(ways, reach)
 
+    def _in_need_of(self, order: CompiledOrder) -> Block:
+        probe = replace(self._probe, in_need=True)
+        return self.party.builder.captured(partial(order.carry_out, probe))
+
     def _day_of(self, positions: tuple[int, ...]) -> list[Block]:
-        party, food, probe = (
-            self.party,
-            self.party.supplies.food,
-            replace(self._probe, in_need=True),
-        )
-        known = {order.position: order for order in party.orders}
+        food, known = self.party.supplies.food, {o.position: o for o in self.party.orders}
         orders = in_timing_order(known[position] for position in positions if position in known)
-        blocks = [party.builder.captured(partial(order.carry_out, probe)) for order in orders]
+        blocks = [*map(self._in_need, orders)]
         read = reads_of(self._reach) - food.weight.reads - {food.amount}
         found = self._answer(partial(total, [*map(load, food.gained.values())]))
         return [self._need, found, self._reach, *_tuned(blocks, {*food.gained.values(), *read})]

@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from hardtack.day.program import Program, structure
 from hardtack.engine.cohort import Job
-from hardtack.engine.simulation import Simulation
+from hardtack.engine.simulation import DAY_OVERHEAD, Simulation
 from hardtack.files.scenario import Scenario
 
 K = TypeVar("K", bound=Hashable)
@@ -20,8 +20,11 @@ Figures = dict[str, ndarray]
 class Probed(Generic[K]):
     """Cells under some keys. Those with one structure are compiled once, when first needed."""
 
-    def __init__(self, cells: Mapping[K, Scenario], runs: int, seed: int = 0) -> None:
-        self._runs, self._seed = runs, seed
+    def __init__(
+        self, cells: Mapping[K, Scenario], runs: int, seed: int = 0, plays: int = 1
+    ) -> None:
+        """`plays` is about how often `play` will be called."""
+        self._runs, self._seed, self._plays = runs, seed, plays
         shapes: dict[Hashable, Hashable] = {}
         self._groups: dict[Hashable, list[Scenario]] = defaultdict(list)
         self._homes: dict[K, tuple[Hashable, int]] = {}
@@ -51,7 +54,8 @@ class Probed(Generic[K]):
     def play(self, keys: Sequence[K]) -> dict[K, Figures]:
         found = {}
         for simulation, positions in self.by_program(keys).items():
-            kernel = simulation.choose(self._runs * len(simulation.program.cells))
+            runs = self._runs * len(simulation.program.cells)
+            kernel = simulation.choose(runs + (self._plays - 1) * DAY_OVERHEAD)
             waiting, at_once = list(positions), max(simulation.cohort_size // self._runs, 1)
             for start in range(0, len(waiting), at_once):
                 part = waiting[start : start + at_once]

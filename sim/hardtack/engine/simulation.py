@@ -30,7 +30,7 @@ from hardtack.ir.statements import Block, Output, writes_of
 
 _WORTH_COMPILING = 1_500_000
 """The interpreter takes as long over this many days of a small party as LLVM takes to compile."""
-_DAY_OVERHEAD = 2_500
+DAY_OVERHEAD = 2_500
 """Each day of a cohort costs the interpreter as much as this many more runs would."""
 _WORTH_LOOKING = 8
 """Finding whether a kernel is already compiled takes this many times less than compiling it."""
@@ -91,6 +91,14 @@ class Itinerary:
         return self._days[party.name] < party.max_days.high
 
 
+def _likely_days(party: CompiledParty) -> float:
+    journey = party.journey
+    marching = 1.5 * journey.length / max(party.context.party.pace, 1e-9) + 1
+    stays = sum(stop.stay for stop in journey.goals.stops if isinstance(stop.stay, float))
+    expeditions = journey.campaign.most if journey.campaign else 1
+    return min(marching + stays * expeditions, party.max_days.high)
+
+
 class Simulation:
     """A program, ready to play. Threads can share one."""
 
@@ -118,13 +126,7 @@ class Simulation:
     @cached_property
     def likely_days(self) -> float:
         """A guess at how long a run lasts."""
-        return max(
-            min(
-                party.max_days.high,
-                1.5 * party.journey.length / max(party.context.party.pace, 1e-9) + 1,
-            )
-            for party in self.program.parties
-        )
+        return max(map(_likely_days, self.program.parties))
 
     @cached_property
     def _members(self) -> int:
@@ -208,7 +210,7 @@ class Simulation:
             return self._kernel if self._lanes else None
         cohorts = -(-runs // self.cohort_size)
         days = self._days_seen or self.likely_days
-        work = (runs + cohorts * _DAY_OVERHEAD) * days * max(self._members / 6, 1)
+        work = (runs + cohorts * DAY_OVERHEAD) * days * max(self._members / 6, 1)
         if work < _WORTH_COMPILING / (_WORTH_LOOKING * (1 + 3 * any_compiled())):
             return None
         if work < _WORTH_COMPILING and not (any_compiled() or _INTERPRETED):

@@ -36,13 +36,20 @@ def odds(scenario: Given, out: str | Path | None = None, overwrite: bool = False
     return result.odds
 
 
-def odds_result(scenario: Given) -> OddsResult:
+def odds_result(scenario: Given, everywhere: bool = True) -> OddsResult:
+    """Unless for `everywhere`, it has only the terrains and seasons that the trip can meet."""
     scenario = load(scenario)
+    seasons = _seasons(scenario)
     rows: list[dict[str, object]] = []
     living: list[dict[str, object]] = []
     programs, read, failures = [], set[str](), dict[str, None]()
     for party in range(len(scenario.trip.party)):
-        survey = Survey(scenario, party, _grounds(scenario, party))
+        grounds = _grounds(scenario, party)
+        if everywhere:
+            survey = Survey(scenario, party, grounds)
+        else:
+            on_route = _on_route(scenario, party)
+            survey = Survey(scenario, party, [g for g in grounds if g.terrain in on_route], seasons)
         rows += yields(survey, failures)
         places = zip(survey.places, survey.best_work(), strict=True)
         land = Land([Spot(scenario, *place, work) for place, work in places], party)
@@ -62,9 +69,7 @@ def odds_result(scenario: Given) -> OddsResult:
     sources = ["" if row else " ".join(about.footer) for row in range(len(table))]
     table = table.assign(sources=sources)
     orders = {party.name: [order.do for order in party.orders] for party in scenario.trip.party}
-    return OddsResult(
-        about=about, odds=table, living=paces, seasons=_seasons(scenario), orders=orders
-    )
+    return OddsResult(about=about, odds=table, living=paces, seasons=seasons, orders=orders)
 
 
 def _seasons(scenario: Scenario) -> list[str]:
@@ -84,6 +89,10 @@ def _seasons(scenario: Scenario) -> list[str]:
     return [season for n, season in enumerate(scenario.rules.seasons) if n in met]
 
 
+def _on_route(scenario: Scenario, party: int) -> set[str]:
+    return {leg.terrain for leg in legs_of(scenario, scenario.trip.party[party])}
+
+
 def _grounds(scenario: Scenario, party: int) -> list[ProbeGround]:
     """Every terrain of a built-in game. A designer's own has those that their files name."""
     grounds, layers = grounds_of(scenario, party), scenario.pack.layers
@@ -98,7 +107,7 @@ def _grounds(scenario: Scenario, party: int) -> list[ProbeGround]:
 
 def _living(scenario: Scenario, land: Land) -> Iterator[dict[str, object]]:
     party, everyone = scenario.trip.party[land.party], land.everyone()
-    on_route = {leg.terrain for leg in legs_of(scenario, party)}
+    on_route = _on_route(scenario, land.party)
     own = land.own if land.gathers else everyone
     for spot, full, pace, best in zip(land.spots, land.full, own, everyone, strict=True):
         yield {

@@ -215,7 +215,7 @@ class Land:
     @cached_property
     def _cells(self) -> Probed[tuple[int, Play]]:
         cells = {(n, play): self._cell(n, play) for play in self._plays for n in self._all}
-        return Probed(cells, RUNS, self._seed)
+        return Probed(cells, RUNS, self._seed, len(self._plays))
 
     def _cell(self, n: int, play: Play) -> Scenario:
         """The party alone on an endless leg, and given whatever it needs but food."""
