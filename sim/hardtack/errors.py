@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from types import TracebackType
-from typing import Any, TypeVar
+from typing import TypeVar
 
 E = TypeVar("E", bound=BaseException)
 T = TypeVar("T")
+V = TypeVar("V")
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -64,9 +65,16 @@ def be_brief_in_jupyter() -> None:
         return
     usual = warnings.formatwarning
 
-    def worded(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> str:
-        ours = issubclass(category, ScenarioWarning)
-        return f"Warning: {message}\n" if ours else usual(message, category, *where, **more)
+    def worded(
+        message: Warning | str,
+        category: type[Warning],
+        filename: str,
+        lineno: int,
+        line: str | None = None,
+    ) -> str:
+        if issubclass(category, ScenarioWarning):
+            return f"Warning: {message}\n"
+        return usual(message, category, filename, lineno, line)
 
     def stopped(
         _: object, kind: type, error: BaseException, trace: TracebackType, **__: int
@@ -102,7 +110,7 @@ class Place:
         """An error that reads `file: key is value. remedy`."""
         return self.error(f"is {show(value)}. {remedy}")
 
-    def checked(self, check: Callable[[Any], T], value: object) -> T:
+    def checked(self, check: Callable[[V], T], value: V) -> T:
         """What a check makes of the value here. Any ValueError that it raises gives the remedy."""
         try:
             return check(value)
@@ -118,12 +126,8 @@ def show(value: object) -> str:
         case dict():
             return "a table"
         case list() | tuple():
-            text = (
-                "["
-                + ", ".join(show(item) for item in value[:8])
-                + (", ..." if len(value) > 8 else "")
-                + "]"
-            )
+            items = [show(item) for item in value[:8]]
+            text = f"[{', '.join([*items, '...'] if len(value) > 8 else items)}]"
         case str():
             text = '"' + " ".join(value.split("\n")).strip() + '"'
         case int() if abs(value) >= 10**30:

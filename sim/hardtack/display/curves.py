@@ -10,10 +10,9 @@ import pandas as pd
 
 from hardtack.display import style, tips
 from hardtack.display.page import setting
-from hardtack.files.scenario import Scenario
 from hardtack.results.labels import is_share
 from hardtack.results.phrases import amount, fixed, percent, rounded, with_interval
-from hardtack.results.settings import setting_label, setting_labels
+from hardtack.results.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,12 +35,11 @@ def curve(ax: "Axes", x: Any, rows: pd.DataFrame, metric: str, colour: str, **lo
 
 def marked_curves(
     ax: "Axes",
+    result: Result,
     table: pd.DataFrame,
     key: str,
     metric: str,
-    unit: str,
     cut: pd.DataFrame,
-    scenario: Scenario | None = None,
 ) -> list[tuple[object, str]]:
     """A metric against one setting, for each party, with a cross on the rows in `cut`.
 
@@ -49,10 +47,11 @@ def marked_curves(
     """
     series = dict(iter(table.groupby("party", sort=False)))
     values = next(iter(series.values()))[key]
-    numeric, legend, said = values.dtype.kind in "iuf", [], setting_label(key, scenario)
+    numeric, legend = values.dtype.kind in "iuf", []
+    said, what = result.setting_label(key), result.label(metric)
     for position, (name, rows) in enumerate(series.items()):
         colour = style.colour(position)
-        whose = name if len(series) > 1 else style.metric_label(metric, unit)
+        whose = name if len(series) > 1 else what
         if numeric:
             line = curve(ax, rows[key], rows, metric, colour, ls=style.dashes(position))
             rising = rows.sort_values(key)
@@ -63,9 +62,9 @@ def marked_curves(
             ax.hlines(y, rows[f"{metric}_low"], rows[f"{metric}_high"], color=colour, lw=2)
             (line,) = ax.plot(rows[metric].to_numpy(), y, "o", color=colour, clip_on=False)
         legend += [(line, name)] if len(series) > 1 else []
-    measure = "share of runs" if is_share(metric) else f"{style.metric_label(metric, unit)}: mean"
+    measure = "share of runs" if is_share(metric) else f"{what}: mean"
     measure += ", 95% interval"
-    title = f"{style.sentence(style.metric_label(metric, unit))}, by {said}"
+    title = f"{style.sentence(what)}, by {said}"
     style.metric_axis(ax.yaxis if numeric else ax.xaxis, metric)
     if is_share(metric):
         top = max(np.max([rows[f"{metric}_high"].max() for rows in series.values()]), 0.01)
@@ -106,11 +105,12 @@ def heatmap(
     metric: str,
     span: tuple[float, float],
     title: str,
-    scenario: Scenario | None = None,
+    labels: Mapping[str, str],
     edges: Sequence[str] = (),
 ) -> None:
     """A metric over two settings. `span` is the range of the colours, which panels share.
 
+    `labels` has the words for the settings and the metric.
     `edges` names columns of truths. A line parts the cells where each holds from the others.
     """
     (x, columns), (y, lines) = (
@@ -151,8 +151,8 @@ def heatmap(
         holds[y, x] = rows[condition]
         where = ": in every cell" if holds.all() else "" if holds.any() else ": in no cell"
         legend.append((_outline(ax, holds, position), condition + where))
-    said = setting_labels(keys, scenario)
-    figures = zip(x, y, _figures(rows, said, metric, style.metric_label(metric)), strict=True)
+    said = {key: labels[key] for key in keys}
+    figures = zip(x, y, _figures(rows, said, metric, labels[metric]), strict=True)
     tips.add(ax, ((tips.around(across), tips.around(up), text) for across, up, text in figures))
     style.label(ax, title, said[keys[0]], said[keys[1]], legend)
 

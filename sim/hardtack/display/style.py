@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
+from hardtack.results.glossary import Glossary
 from hardtack.results.labels import is_share
-from hardtack.results.labels import metric_label as metric_label
 from hardtack.results.labels import words as words
 
 if TYPE_CHECKING:
@@ -36,6 +36,10 @@ MARGINAL = "marginal"
 """The `gid` of text to the left of a panel, which the layout makes room for."""
 _TWO_PARTS = 14
 """A name that is cut to fewer letters is easier to know by one part than by two."""
+
+
+def metric_label(metric: str, unit: str) -> str:
+    return Glossary(unit).label(metric)
 
 
 def colour(position: int) -> str:

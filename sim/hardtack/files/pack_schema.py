@@ -96,6 +96,8 @@ class Marker(Model):
     """Whether to leave it out of diaries and day logs, as mere bookkeeping."""
     fleeting: Flag = False
     """Whether it holds only for the day, like the weather, so that plans go by its `start`."""
+    label: Annotated[str, Label()] = ""
+    """What studies call it."""
 
 
 class Setting(Model):
@@ -103,6 +105,8 @@ class Setting(Model):
 
     default: Value | None = None
     """Its value where the party does not give one. Without a default, it is off."""
+    label: Annotated[str, Label()] = ""
+    """What studies call it."""
 
 
 class Stock(Model):
@@ -130,6 +134,8 @@ class Stock(Model):
     """The name of a table of how many days each kind keeps."""
     kind: Word = "plain"
     """The kind of the starting amount, and of any gain that names none."""
+    label: Annotated[str, Label()] = ""
+    """What studies call it."""
 
 
 class Check(Model):

@@ -216,9 +216,7 @@ class Party(_Starting):  # type: ignore[valid-type,misc]
     """Its name in tables and key paths."""
     pace: Annotated[float, BeforeValidator(_pace), Field(ge=0), PerCell()] = 24.0
     """A day's distance in the open."""
-    rations: Annotated[
-        Formula, AfterValidator(not_negative), PerCell(), Phrase("rations at the start")
-    ] = 0.0
+    rations: Annotated[Formula, AfterValidator(not_negative), PerCell()] = 0.0
     """Rations of processed food at the start. Any stock may be a formula: "10 * need"."""
     food_lb: Annotated[Table[Amount], PerCell(list)] = {}
     """More food at the start, in pounds by kind: `{ meat = 26 }`."""

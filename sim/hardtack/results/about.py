@@ -1,21 +1,34 @@
 """Where a result came from, and what it rests on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TypedDict
 
 from hardtack.day.columns import Column
 from hardtack.files.review import FOOD
+from hardtack.files.toml import TomlValue
 from hardtack.language.dates import GREGORIAN, Calendar
 from hardtack.language.words import word
+from hardtack.results.glossary import Glossary
 from hardtack.results.labels import Declared
 from hardtack.results.phrases import counted, listing
+from hardtack.results.wording import Voice
 from hardtack.version import __version__
 
 DOUBTFUL = {"ours": "made-up numbers", "ruling": "rulings", "second_hand": "second-hand figures"}
 """The origins of values that every display of a result must name, and what it calls them."""
 _MOST_NAMES = 4
 """How many names each pack gives for an origin, where a result has several packs."""
+
+
+class Assumption(TypedDict):
+    """A named value that a result rests on."""
+
+    pack: str
+    path: str
+    value: TomlValue
+    origin: str
 
 
 @dataclass
@@ -33,8 +46,7 @@ class About:
     credits: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """Warnings, such as an order that can never run."""
-    assumptions: list[dict[str, Any]] = field(default_factory=list)
-    """Each named value that the result rests on: its `pack`, `path`, `value` and `origin`."""
+    assumptions: list[Assumption] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
     """The names of Python functions that took part, which no file can hold."""
     version: str = __version__
@@ -49,11 +61,20 @@ class About:
     """What the game calls the stock that people eat."""
     hour: str = "hour"
     """What the game calls its unit of time."""
+    sites: dict[str, str] = field(default_factory=dict)
+    """As in a `Glossary`."""
 
     def __post_init__(self) -> None:
         if isinstance(self.calendar, dict):
             self.calendar = Calendar.restored(self.calendar)
         self.columns = [Column(**each) if isinstance(each, dict) else each for each in self.columns]
+
+    @property
+    def glossary(self) -> Glossary:
+        return Glossary(self.unit, self.hour, self.sites)
+
+    def voice(self, party: str = "") -> Voice:
+        return Voice(self.glossary, party)
 
     def repeats_hunger(self, column: Column) -> bool:
         """Whether a column is the shortage of a food other than rations, which `hungry` tells."""
@@ -112,13 +133,12 @@ class About:
         """Each metric by name, with its column."""
         return {column.name: Declared(column) for column in self.columns}
 
-    def marked(self, data: Any) -> Any:
-        """A name, or lists and dicts of them, with each name of a metric made a `Declared`."""
-        if isinstance(data, list):
-            return list(map(self.marked, data))
-        if isinstance(data, dict):
-            return {key: self.marked(value) for key, value in data.items()}
-        return self.declared.get(data, data) if isinstance(data, str) else data
+    def marked(self, metric: str) -> str:
+        """A name that carries its column, if it is a metric's."""
+        return self.declared.get(metric, metric)
+
+    def all_marked(self, metrics: Iterable[str]) -> list[str]:
+        return [self.marked(metric) for metric in metrics]
 
     @property
     def own_packs(self) -> list[str]:

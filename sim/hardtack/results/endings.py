@@ -18,7 +18,7 @@ from hardtack.files.scenario import Scenario
 from hardtack.results.about import About
 from hardtack.results.conditions import Condition, Metric
 from hardtack.results.estimate import ROUNDING, Estimate, Estimates
-from hardtack.results.labels import column_of, measure_of, words
+from hardtack.results.labels import column_of, measure_of, metrics_of
 from hardtack.results.metrics import (
     BAD_ENDINGS,
     DEATH,
@@ -210,9 +210,12 @@ def lasting(metrics: Sequence[str], runs: Columns, found: Estimates) -> Estimate
     """Some metrics over only the runs that do not end early, by perishing or turning back."""
     kept = np.array([outcome in ("arrived", TIME_OUT) for outcome in OUTCOMES])[runs["outcome"]]
     own = {LASTING + metric: estimate_of(found, metric) for metric in metrics}
-    for metric in (each for each in metrics if each in runs and not kept.all()):
-        values, facts = runs[metric][kept], own[LASTING + metric].facts
-        own[LASTING + metric] = Estimate.of(values, **facts) if len(values) else Estimate()
+    if kept.all():
+        return own
+    for metric in metrics:
+        if metric in runs:
+            values, facts = runs[metric][kept], own[LASTING + metric].facts
+            own[LASTING + metric] = Estimate.of(values, **facts) if len(values) else Estimate()
     return own
 
 
@@ -273,14 +276,15 @@ def toll(row: Means, endless: bool = False) -> list[Fact]:
 def deadliest(row: Means, about: About) -> str:
     """Such as " (mostly to thirst)", to follow a toll. Nothing if hardly anyone dies."""
     causes = {
-        words(column.of): row[column.name]
-        for column in about.columns
-        if column.measures == "deaths" and column.of and row.get(column.name, 0) > 0
+        cause: row[metric]
+        for cause, metric in metrics_of(about.columns, "deaths").items()
+        if row.get(metric, 0) > 0
     }
     if not causes or DEATH not in notable(row):
         return ""
     cause = max(causes, key=causes.__getitem__)
-    return f" ({'mostly ' if causes[cause] < 0.95 * sum(causes.values()) else ''}to {cause})"
+    said = about.glossary.causes([cause], "to")
+    return f" (mostly {said})" if causes[cause] < 0.95 * sum(causes.values()) else f" ({said})"
 
 
 def how_to_allow(rows: Choices, limits: Mapping[str, float]) -> str:

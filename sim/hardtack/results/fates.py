@@ -6,7 +6,6 @@ import pandas as pd
 
 from hardtack.day.columns import DEATHS_BY
 from hardtack.language.words import qualified
-from hardtack.results.labels import words
 from hardtack.results.metrics import FIRST
 
 
@@ -16,9 +15,9 @@ def built_in(names: Container[str], name: str) -> str:
 
 
 def deaths_by_cause(runs: pd.DataFrame) -> dict[str, int]:
-    """How many died of each cause that killed anyone, in words, the deadliest first."""
+    """How many died of each cause that killed anyone, the deadliest first."""
     counts = {
-        words(name.removeprefix(DEATHS_BY)): int(runs[name].sum())
+        name.removeprefix(DEATHS_BY): int(runs[name].sum())
         for name in runs.columns
         # A `[record]` may have such a name too, but is never a column of integers.
         if name.startswith(DEATHS_BY) and runs[name].dtype.kind == "i"

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, TypeVar
 
 import pandas as pd
 
@@ -19,11 +19,25 @@ from hardtack.results import claim, disk, formats, unfinished
 from hardtack.results.about import About
 from hardtack.results.result import Result
 
+R = TypeVar("R", bound=Result)
+
 FORMAT = 1
 MANIFEST = "result.json"
 _ONLY_IF_ANY = ("places", "expeditions")
 """Tables that many trips have no rows for. A spreadsheet of none would only puzzle."""
 _TOO_LONG_FOR_CSV = ("runs", "steps")
+
+
+class _Manifest(TypedDict):
+    """What `result.json` holds."""
+
+    format: int
+    kind: str
+    about: dict[str, Any]
+    facts: dict[str, Any]
+    """These two are the fields of an `About` and of a result, as `json` reads them."""
+    tables: list[str]
+    files: list[str]
 
 
 def _parquet_path(table: str) -> str:
@@ -77,7 +91,7 @@ def _files(result: Result, others: disk.Files) -> disk.Files:
     for name, content in chain(_table_files(result), others):
         names.append(name)
         yield name, content
-    manifest = {
+    manifest: _Manifest = {
         "format": FORMAT,
         "kind": result.kind,
         "about": asdict(result.about),
@@ -113,7 +127,7 @@ def _earlier_files(folder: Path) -> list[str]:
     return names
 
 
-def _manifest(folder: Path) -> dict[str, Any]:
+def _manifest(folder: Path) -> _Manifest:
     place = Place(str(folder))
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
@@ -133,7 +147,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def read(folder: Path, kinds: Mapping[str, type[Result]]) -> Result:
+def read(folder: Path, kinds: Mapping[str, type[R]]) -> R:
     """The result that was saved in a folder, as whichever of the kinds it names."""
     manifest = _manifest(folder)
     stamp = repr(manifest)

@@ -1,4 +1,4 @@
-"""Metrics in words, for answers, tables and charts."""
+"""Metrics by their names: what each measures, and which measures what."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -39,35 +39,25 @@ def prominent(columns: Iterable[Column], level: Prominence) -> list[str]:
     return [Declared(column) for column in sorted(shown, key=lambda c: c.form != "rate")]
 
 
-def duration(metric: str, columns: Iterable[Column]) -> str | None:
+def metrics_of(columns: Iterable[Column], measures: str) -> dict[str, str]:
+    """The names of the metrics of one measure, such as "left at", by what each is of."""
+    return {c.of: c.name for c in columns if c.measures == measures and c.of}
+
+
+def metric_named(columns: Iterable[Column], measures: str, of: str = "") -> str:
+    """The name of one metric, or "" if there is none such."""
+    return next((Declared(c) for c in columns if (c.measures, c.of) == (measures, of)), "")
+
+
+def duration(metric: str, columns: Iterable[Column]) -> str:
     """For a rate of going short of some stock, the metric that says for how many days."""
     own = column_of(metric)
-    days = (c for c in columns if (c.measures, c.of) == ("days short", own.of))
-    return next(map(Declared, days), None) if own.measures == "short" else None
+    return metric_named(columns, "days short", own.of) if own.measures == "short" else ""
 
 
 def is_share(metric: str) -> bool:
     """Whether a metric is shown as a percentage."""
     return column_of(metric).form == "rate"
-
-
-def metric_label(metric: str, unit: str = "distance") -> str:
-    """A metric in words, with its unit."""
-    column = column_of(metric)
-    if column.form == "rate":
-        return f"runs that {verb(column)}"
-    return filled(measure(column).label, column, unit)
-
-
-def verb(column: Column) -> str:
-    """What the runs that a rate counts do, such as "run short of water"."""
-    return filled(measure(column).label, column)
-
-
-def filled(pattern: str, column: Column, unit: str = "", **more: str) -> str:
-    """One of a measure's patterns, with a column's own words in it."""
-    of = column.of
-    return pattern.format(name=words(column.name), of=words(of), stuff=stuff(of), unit=unit, **more)
 
 
 def words(name: str) -> str:

@@ -101,8 +101,8 @@ class Doc(NamedTuple):
 class Measure:
     """One sort of metric.
 
-    Its words may hold the column's `{name}` and `{of}`, the `{stuff}` that a stock is, and the
-    `{unit}` of distance.
+    Its words may hold the column's `{name}` and `{of}`, the `{stuff}` that a stock is, the `{unit}`
+    of distance, and a cause with its preposition: `{from_cause}` or `{over_cause}`.
     """
 
     label: str = "{name}"
@@ -167,7 +167,7 @@ RATES: dict[_Key, Measure] = {
         doc=Doc("gave_up", "it turned back, whether or not it got home"),
     ),
     "gave up by": _ending(
-        "give up over {of}",
+        "give up {over_cause}",
         LESS,
         _REPORT,
         RETREAT,
@@ -260,7 +260,7 @@ AMOUNTS: dict[_Key, Measure] = {
         doc=Doc("deaths", "how many died"),
     ),
     "deaths": Measure(
-        "deaths from {of}",
+        "deaths {from_cause}",
         LESS,
         _people,
         "there are {n} {label}",
@@ -341,10 +341,10 @@ AMOUNTS: dict[_Key, Measure] = {
         doc=Doc("peak_fatigue", "any member's highest, even if that night's rest removed it"),
     ),
     ("gained", FOOD): Measure(
-        "rations gathered",
+        "rations gained",
         MORE,
         _stock,
-        "they gather {n} rations",
+        "they gain {n} rations",
         _TABLE,
         doc=Doc("gathered", "rations gained on the way, from every source"),
     ),

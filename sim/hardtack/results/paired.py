@@ -118,4 +118,6 @@ class Paired:
             return UNKNOWN
         if not self.changed:
             return SAME
-        return HIGHER if low > 0 else LOWER if high < 0 else UNCLEAR
+        if low > 0:
+            return HIGHER
+        return LOWER if high < 0 else UNCLEAR

@@ -1,13 +1,21 @@
 """Figures as they are said in an answer."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from math import floor, isfinite, log10
-from typing import Any
 
 from hardtack.results.labels import is_share
+
+_PLURALS_WITHOUT_S = {"men", "women", "children", "people", "folk", "geese", "oxen", "mice"}
+_NAMES_ENDING_IN_S = """
+    achilles adams agnes amos anders andres ares carlos charles davies dolores edwards evans frances
+    georges giles gladys hades hans hercules hermes holmes hughes ines jacques james jens jones
+    jules lars mads marcos mercedes miles moses myles niels nils oates piers ramses rhys roberts
+    socrates ulysses williams xerxes yves
+"""
+"""People's names that are spelt like plurals."""
 
 
 def rounded(value: float, digits: int = 0) -> float:
@@ -28,7 +36,12 @@ def percent(share: float) -> str:
     if share != share:
         return "n/a"
     rare = min(abs(share), abs(1 - abs(share)))
-    digits = 0 if rare < 1e-12 else 1 if rare >= 0.001 else 2 if rare >= 0.0001 else 4
+    if rare < 1e-12:
+        digits = 0
+    elif rare >= 0.001:
+        digits = 1
+    else:
+        digits = 2 if rare >= 0.0001 else 4
     return f"{fixed(100 * share, digits)}%"
 
 
@@ -74,11 +87,6 @@ def with_interval(metric: str, value: float, low: float, high: float) -> str:
     return f"{shown} ({figure(metric, low)} to {figure(metric, high)})" if low < high else shown
 
 
-def estimate_in(row: Mapping[str, Any], metric: str) -> str:
-    """`with_interval` for a row that has the metric, and its `_low` and `_high`."""
-    return with_interval(metric, row[metric], row[f"{metric}_low"], row[f"{metric}_high"])
-
-
 def figures(metric: str, change: float, low: float, high: float, sign: str = "+") -> list[str]:
     """A change and the ends of its interval, to as many places as the interval bears out.
 
@@ -96,7 +104,8 @@ def change_with_interval(
 ) -> str:
     """Such as "-3.1 points (-3.9 to -2.3)"."""
     size, *ends = figures(metric, change, low, high, sign)
-    return size + " points" * (is_share(metric)) + (f" ({' to '.join(ends)})" if ends else "")
+    said = f"{size} points" if is_share(metric) else size
+    return f"{said} ({' to '.join(ends)})" if ends else said
 
 
 def singular(plural: str) -> str:
@@ -115,7 +124,14 @@ class Subject:
 
     @property
     def is_plural(self) -> bool:
-        return bool(re.search(r"[^\Wsuia]s$", self.name))
+        """By the noun that the name rests on: "Sons of Thunder" are, and a "Band of Hares" is."""
+        head = re.split(r" (?:of|from|in|on|at|with|under|by) ", self.name.casefold())[0].split()
+        if "and" in head or "&" in head:
+            return True
+        noun = head[-1] if head else ""
+        if noun in _NAMES_ENDING_IN_S.split():
+            return False
+        return noun in _PLURALS_WITHOUT_S or bool(re.search(r"[^\Wsuia]s$", noun))
 
     @property
     def pronoun(self) -> str:
@@ -128,6 +144,16 @@ class Subject:
     def does(self, plural: str) -> str:
         """A verb, such as "go hungry", made to agree."""
         return plural if self.is_plural else singular(plural)
+
+
+def with_article(place: str) -> str:
+    """A line's ends are "the start" and "the end"."""
+    return f"the {place}" if place in ("start", "end") else place
+
+
+def place_name(name: str) -> str:
+    """A place's name as it follows "at": the end of a leg called "To the hut" is "the hut"."""
+    return re.sub(r"^[Tt]o +(?=\S)", "", with_article(name))
 
 
 def listing(items: Sequence[str], joint: str = "and") -> str:

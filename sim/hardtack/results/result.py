@@ -3,18 +3,17 @@
 import json
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import pandas as pd
+from pydantic import JsonValue
 
 from hardtack.files.scenario import Scenario
 from hardtack.results import undeclared
 from hardtack.results.about import About
-from hardtack.results.labels import column_of, metric_label
-from hardtack.results.phrases import retimed
 from hardtack.results.settings import setting_label
 
-_BULKY = ("files", "columns", "calendar")
+_BULKY = ("files", "columns", "calendar", "sites")
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -36,14 +35,23 @@ class Result:
         if not self.about.columns:
             columns = undeclared.columns(self.tables.values(), self.about.files)
             self.about = replace(self.about, columns=columns)
-        vars(self).update(self.about.marked(self.facts))
+        vars(self).update({name: self._marked(fact) for name, fact in self.facts.items()})
+
+    def _marked(self, fact: object) -> object:
+        """A fact in which each name of a metric carries its column, as JSON cannot."""
+        if isinstance(fact, list):
+            return [self._marked(item) for item in fact]
+        if isinstance(fact, dict):
+            return {key: self._marked(value) for key, value in fact.items()}
+        return self.about.marked(fact) if isinstance(fact, str) else fact
 
     def label(self, metric: str) -> str:
         """A metric in words."""
-        declared = self.about.marked(metric)
-        label = metric_label(declared, self.about.unit)
-        is_time = column_of(declared).measures in ("hours", "hours lost")
-        return retimed(label, self.about.hour) if is_time else label
+        return self.about.glossary.label(self.about.marked(metric))
+
+    def heading(self, metric: str) -> str:
+        """A metric over a column of its figures."""
+        return self.about.glossary.heading(self.about.marked(metric))
 
     def setting_label(self, path: str) -> str:
         """A key path in words."""
@@ -73,11 +81,11 @@ class Result:
         return {k: v for k, v in self._own_fields().items() if isinstance(v, pd.DataFrame)}
 
     @property
-    def facts(self) -> dict[str, Any]:
+    def facts(self) -> dict[str, object]:
         """The fields that are not tables."""
         return {k: v for k, v in self._own_fields().items() if not isinstance(v, pd.DataFrame)}
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, JsonValue]:
         """The answer, facts and short tables, as data that strict JSON can hold."""
         about = {k: v for k, v in asdict(self.about).items() if k not in _BULKY}
         short = {k: v for k, v in self.tables.items() if k not in self.long_tables}

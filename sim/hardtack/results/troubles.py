@@ -11,7 +11,7 @@ from numpy import ndarray
 from hardtack.day.columns import DAYS_SHORT, LOAD, Column
 from hardtack.day.markers import MONEY
 from hardtack.files.review import FOOD
-from hardtack.results.labels import stuff, words
+from hardtack.results.labels import metric_named, metrics_of, stuff, words
 
 GAVE_UP = "gave_up"
 OWN_CHOICE = "turn_back"
@@ -50,19 +50,7 @@ class Strike:
     """Those that count it, if they are not just its column."""
 
 
-def metrics_of(columns: Sequence[Column], measures: str) -> dict[str, str]:
-    """The names of the metrics of one measure, such as "left at", by what each is of."""
-    return {
-        column.of: column.name for column in columns if column.measures == measures and column.of
-    }
-
-
-def metric_named(columns: Sequence[Column], measures: str, of: str = "") -> str:
-    """The name of one metric, or "" if there is none such."""
-    return next((c.name for c in columns if (c.measures, c.of) == (measures, of)), "")
-
-
-def counted(columns: Sequence[Column]) -> list[Column]:
+def markers_left(columns: Sequence[Column]) -> list[Column]:
     """The columns for what a party ends with, other than stocks: `animals_left`, say."""
     stocks = {column.of for column in columns if column.measures == "used"}
     return [c for c in columns if c.measures == "left" and c.of not in stocks]
@@ -74,8 +62,9 @@ class Mishap(NamedTuple):
     column: Column
     verb: str
     noun: str
-    counted: str
-    """What follows its size, such as "coins owed"."""
+    things: str
+    fate: str
+    """These two follow its size, as in "3 coins owed"."""
     about: str
     """The quantity whose chart explains it."""
     spent: str = ""
@@ -94,13 +83,13 @@ class Mishap(NamedTuple):
 def mishaps(columns: Sequence[Column]) -> Iterator[Mishap]:
     for each in columns:
         if each.measures == "left behind":
-            yield Mishap(each, "leave things behind", "overloading", "lb left behind", LOAD)
+            yield Mishap(each, "leave things behind", "overloading", "lb", "left behind", LOAD)
         elif each.measures == "lost":
             what = words(each.of)
             spent = metrics_of(columns, "spent").get(each.of, "")
-            yield Mishap(each, f"lose {what}", f"loss of {what}", f"{what} lost", each.of, spent)
-        elif (each.measures, each.of) == ("left", MONEY) and each in counted(columns):
-            yield Mishap(each, "end in debt", "debt", "coins owed", MONEY)
+            yield Mishap(each, f"lose {what}", f"loss of {what}", what, "lost", each.of, spent)
+        elif (each.measures, each.of) == ("left", MONEY) and each in markers_left(columns):
+            yield Mishap(each, "end in debt", "debt", "coins", "owed", MONEY)
 
 
 def logged(days: pd.DataFrame, name: str, sort: str) -> str:
@@ -141,7 +130,7 @@ def _strikes(
             ended = (ends["outcome"] == column.name).to_numpy()
             yield Strike("running out of days", ended & last, True, column)
         elif column.measures == "blocked":
-            waited = next(c.name for c in columns if c.measures == "days blocked")
+            waited = metric_named(columns, "days blocked")
             yield Strike(STUCK["blocked"], days[waited].to_numpy() > 0, True, column)
         elif column.measures == "circling":
             circling = days[logged(days, "circling", "party")].to_numpy(bool)

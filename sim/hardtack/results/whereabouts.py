@@ -1,6 +1,5 @@
 """Where and when things happen in a party's day logs, in words."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import pandas as pd
 from numpy import ndarray
 
 from hardtack.results.labels import words
+from hardtack.results.phrases import place_name
 from hardtack.results.troubles import camps, going_back, is_journey, logged
 
 
@@ -147,8 +147,3 @@ class Whereabouts:
             ground = "town" if terrain == "urban" else words(terrain)
             return f"crossing the {ground} on the way {way}"
         return leg or (f"on leg {number} ({words(terrain)})" if len(self.legs) > 1 else "")
-
-
-def place_name(name: str) -> str:
-    """A place's name as it follows "at": the end of a leg called "To the hut" is "the hut"."""
-    return f"the {name}" if name in ("start", "end") else re.sub(r"^[Tt]o +(?=\S)", "", name)

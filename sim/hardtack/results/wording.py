@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from math import isclose
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hardtack.errors import show
+from hardtack.files.toml import TomlValue, is_number
 from hardtack.language.dates import GREGORIAN, Calendar
 from hardtack.results.conditions import Condition
-from hardtack.results.labels import column_of, filled, is_share, measure_of, metric_label, verb
+from hardtack.results.glossary import Glossary
+from hardtack.results.labels import column_of, is_share, measure_of
 from hardtack.results.phrases import (
     Subject,
     about_percent,
@@ -19,6 +21,7 @@ from hardtack.results.phrases import (
     listing,
     rounded,
 )
+from hardtack.results.settings import SettingName
 
 MOST_WORDS = 60
 _THEY, _TRIP = "they ", "the trip "
@@ -39,7 +42,9 @@ def rough(metric: str, value: float) -> str:
     if is_share(metric):
         return about_percent(value)
     size = abs(value)
-    return amount(rounded(value, 0 if size >= 10 else 1 if size >= 1 else 2) or value)
+    if size >= 10:
+        return amount(rounded(value))
+    return amount(rounded(value, 1 if size >= 1 else 2) or value)
 
 
 def fact(metric: str, value: float, beside: float | None = None) -> Fact:
@@ -67,7 +72,7 @@ def wanted(condition: Condition) -> Fact:
 class Voice:
     """Says facts about one party. It has a name only where there are others to tell it from."""
 
-    unit: str
+    glossary: Glossary
     party: str = ""
 
     def clauses(self, facts: Sequence[Fact]) -> list[str]:
@@ -91,12 +96,16 @@ class Voice:
     def __call__(self, *facts: Fact) -> str:
         return listing(self.clauses(facts))
 
+    def wish(self, condition: Condition) -> str:
+        """Such as "at most 5% of runs starve", about the party that the condition names."""
+        return Voice(self.glossary, condition.metric.party or "")(wanted(condition))
+
     def _agreeing(self, doing: str) -> str:
         adverb, does = re.findall(r"(never |always |)(.*)", doing)[0]
         return adverb + Subject(self.party).does(does)
 
     def _rate(self, said: Fact, runs: str) -> str:
-        does = verb(column_of(said.metric))
+        does = self.glossary.heading(said.metric)
         if not self.party:
             whole = {"0%": "no runs", "100%": "all runs"} if runs else _WHOLE
             return f"{whole.get(said.figure, said.figure + runs)} {does}"
@@ -105,23 +114,17 @@ class Voice:
         return f"{_THEY}{does} in {said.figure}{runs}"
 
     def _amount(self, said: Fact, whose: bool) -> str:
-        label, pattern = metric_label(said.metric, self.unit), measure_of(said.metric).clause
+        label, pattern = self.glossary.label(said.metric), measure_of(said.metric).clause
         if self.party and whose and not pattern.startswith(_THEY):
             pattern += " for {party}"
         if said.figure.split()[-1] == "1":
             pattern = re.sub(r"\{n\} (\w+)s\b", r"{n} \1", pattern.replace("there are", "there is"))
         column = column_of(said.metric)
-        return filled(pattern, column, self.unit, n=said.figure, label=label, party=self.party)
+        return self.glossary.filled(pattern, column, n=said.figure, label=label, party=self.party)
 
 
 def wish(condition: Condition, unit: str) -> str:
-    """Such as "at most 5% of runs starve"."""
-    return Voice(unit, condition.metric.party or "")(wanted(condition))
-
-
-def heading(metric: str, unit: str) -> str:
-    """A metric over a column of its figures: "starve", "rations left"."""
-    return verb(column_of(metric)) if is_share(metric) else metric_label(metric, unit)
+    return Voice(Glossary(unit)).wish(condition)
 
 
 def value_text(value: object) -> str:
@@ -152,47 +155,58 @@ def _days(values: Sequence[object], calendar: Calendar) -> dict[object, int]:
         return {}
 
 
+def _stretches(
+    chosen: Sequence[TomlValue], among: Sequence[TomlValue], calendar: Calendar
+) -> list[list[TomlValue]]:
+    """The chosen numbers or dates in rising order, in runs of neighbours."""
+    days = _days(among, calendar)
+    rank = {value: value if is_number(value) else days[value] for value in among}
+    groups = groupby(sorted(rank, key=rank.__getitem__), set(chosen).__contains__)
+    return [list(group) for is_chosen, group in groups if is_chosen]
+
+
 def values_text(
-    chosen: Sequence[Any],
-    among: Sequence[Any],
+    chosen: Sequence[TomlValue],
+    among: Sequence[TomlValue],
     open_ended: bool = False,
     calendar: Calendar = GREGORIAN,
+    range_lead: str = "",
 ) -> str:
-    """Some of a setting's values, such as "3 or 8 to 12", or if `open_ended`, "8 or more"."""
-    is_numeric, days = all(type(each) in (int, float) for each in among), _days(among, calendar)
-    if not (is_numeric or days):
+    """Some of a setting's values, such as "3 or 8 to 12", or if `open_ended`, "8 or more".
+
+    `range_lead` goes first if they include a range, as in "anything from 8 to 12".
+    """
+    numbers = [value for value in among if is_number(value)]
+    if len(numbers) < len(among) and not _days(among, calendar):
         return some([value_text(each) for each in chosen], joint="or")
-    among = sorted(among, key=lambda value: days.get(value, value))
-    text = value_texts(among, calendar).__getitem__
-    said = []
-    for is_chosen, group in groupby(among, set(chosen).__contains__):
-        first, last = map(text, ((own := list(group))[0], own[-1]))
-        ends = own[0] == among[0], own[-1] == among[-1]
-        if not is_chosen:
-            continue
-        if open_ended and is_numeric and own[1:] and ends[0] != ends[1]:
-            said.append(f"{last} or less" if ends[0] else f"{first} or more")
+    texts, said, lead = value_texts(among, calendar), [], ""
+    ends = (min(numbers), max(numbers)) if numbers and open_ended else (None, None)
+    for own in _stretches(chosen, among, calendar):
+        is_lowest, is_highest = own[0] == ends[0], own[-1] == ends[1]
+        if len(own) > 1 and is_lowest != is_highest:
+            said.append(f"{texts[own[-1]]} or less" if is_lowest else f"{texts[own[0]]} or more")
+        elif len(own) > 2:
+            said.append(f"{texts[own[0]]} to {texts[own[-1]]}")
+            lead = range_lead
         else:
-            said += [f"{first} to {last}"] if own[2:] else map(text, own)
-    return some(said, joint="or")
+            said += [texts[value] for value in own]
+    return lead + some(said, joint="or")
 
 
 def set_to(
-    label: str, chosen: Sequence[object], among: Sequence[object], calendar: Calendar = GREGORIAN
+    name: SettingName,
+    chosen: Sequence[TomlValue],
+    among: Sequence[TomlValue],
+    calendar: Calendar = GREGORIAN,
 ) -> str:
     """Such as "pace at 24 or more", "season winter" or "by river on", to follow "with"."""
     values = values_text(chosen, among, True, calendar)
-    if values == "off" and (event := re.fullmatch(r"when (.+) can happen", label)):
-        return f"{event[1]} turned off"
-    if label.startswith(("who ", "what ", "when ", "where ", "whether ")):
-        return f"“{label}” set to {values}"
+    if name.event and values == value_text(False):
+        return f"{name.event} turned off"
+    if name.is_clause:
+        return f"“{name.prose}” set to {values}"
     is_amount = str(chosen[0]).lstrip("-")[:1].isdigit() and not _days(chosen[:1], calendar)
-    return f"{label} at {values}" if is_amount else f"{label} {values}"
-
-
-def with_article(place: str) -> str:
-    """A line's ends are "the start" and "the end"."""
-    return f"the {place}" if place in ("start", "end") else place
+    return f"{name.prose} at {values}" if is_amount else f"{name.prose} {values}"
 
 
 def some(items: Sequence[str], most: int = 3, joint: str = "and") -> str:

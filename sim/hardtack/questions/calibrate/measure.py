@@ -14,7 +14,7 @@ from numpy import ndarray
 from hardtack.day.program import Program, legs_of, structure
 from hardtack.files.probe import Probe
 from hardtack.files.scenario import Scenario
-from hardtack.questions.calibrate.table import Entry
+from hardtack.questions.calibrate.table import TableKey
 from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.living import ODDS_SEED, Land, Spot, gathers, share
 from hardtack.questions.shared.survey import FIGURES, ProbeGround, Survey, Work, grounds_of
@@ -25,9 +25,15 @@ PACES = ("pace_share", "sustainable_distance")
 ODDS = (*PACES, *FIGURES)
 _ROUGH_RUNS = 200
 
-Case = tuple[Scenario, Entry]
-Care = Enum("Care", "ROUGH CAREFUL FRESH")
-"""A rough figure only points to the right values. A fresh one is on dice that chose nothing."""
+Case = tuple[Scenario, TableKey]
+
+
+class Care(Enum):
+    """How well a figure is measured."""
+
+    ROUGH = "only to point to the right values"
+    CAREFUL = "well enough to choose by"
+    FRESH = "again, on dice that chose nothing"
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,11 @@ class Measurement:
 
 
 class Gauge:
-    """Measures the aims of one calibration."""
+    """Measures the targets of one calibration."""
 
     def __init__(self, scenario: Scenario, budget: RunBudget, lasting: Sequence[str]) -> None:
         """`lasting` is as for `Trials`."""
-        self._scenario, self._effort = scenario, budget
+        self._scenario, self._budget = scenario, budget
         self._trials = Trials(_set_down, budget, lasting)
         self._fresh = self._trials.afresh()
         self._places = cache(self._places_of)
@@ -66,34 +72,38 @@ class Gauge:
         self.failures: dict[str, None] = {}
         """Why the rules could not be played for some entries."""
 
-    def __call__(self, aim: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
+    def __call__(self, target: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
         if not cases:
             return []
-        if aim.metric in FIGURES:
-            return self._yields(aim, cases, care)
-        return (self._paces if aim.metric in PACES else self._simulated)(aim, cases, care)
+        if target.metric in FIGURES:
+            return self._yields(target, cases, care)
+        return (self._paces if target.metric in PACES else self._simulated)(target, cases, care)
 
     @property
     def played(self) -> list[tuple[Scenario, ByParty]]:
         """The variants whose trips it has played, and how they went."""
         return [(trip, found) for (trip, _), found in self._trials.found.items()]
 
-    def _simulated(self, aim: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
+    def _simulated(self, target: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
         """The search reads the figure from the estimates, as that depends on what is wanted."""
         trials = self._fresh if care is Care.FRESH else self._trials
-        trials.extend(cases, _ROUGH_RUNS if care is Care.ROUGH else self._effort.runs)
+        trials.extend(cases, _ROUGH_RUNS if care is Care.ROUGH else self._budget.runs)
         self.parameters_read |= trials.parameters_read
-        party = self._scenario.trip.party[aim.party].name
+        party = self._scenario.trip.party[target.party].name
         return [Measurement(nan, found=trials.found[case][party]) for case in cases]
 
-    def _paces(self, aim: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
+    def _paces(self, target: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
         """Fresh figures are on the dice of `odds`, so that it will give the very same."""
         spots = [
-            Spot(trip, *place) for trip, entry in cases for place in self._places(entry, aim.party)
+            Spot(trip, *place)
+            for trip, entry in cases
+            for place in self._places(entry, target.party)
         ]
-        seed = ODDS_SEED if care is Care.FRESH else max(self._effort.fresh.seed, ODDS_SEED + 1)
+        seed = ODDS_SEED if care is Care.FRESH else max(self._budget.fresh.seed, ODDS_SEED + 1)
         land = Land(
-            spots if gathers(self._scenario, aim.party) else _at_work(spots, aim), aim.party, seed
+            spots if gathers(self._scenario, target.party) else _at_work(spots, target),
+            target.party,
+            seed,
         )
         if care is Care.ROUGH:
             pairs = land.by_the_odds()
@@ -105,36 +115,39 @@ class Gauge:
             self.programs += land.programs
             self.failures |= land.failures
         figures = np.array([share(*pair) for pair in pairs])
-        if aim.metric != "pace_share":
+        if target.metric != "pace_share":
             figures = np.where(figures > 0, [pace.distance for pace, _ in pairs], figures)
         exact = [pace.exact and full.exact for pace, full in pairs]
-        return self._averaged(aim, cases, figures, exact)
+        return self._averaged(target, cases, figures, exact)
 
-    def _yields(self, aim: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
+    def _yields(self, target: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
         failures = self.failures if care is Care.FRESH else {}
         found: dict[tuple[Scenario, tuple[ProbeGround, str]], float] = {}
         for trips in grouped(dict.fromkeys(trip for trip, _ in cases), structure).values():
-            survey = Survey(trips[0], aim.party, others=trips[1:])
-            best = _best_workers(survey, aim.activity, failures)[FIGURES.index(aim.metric)]
+            survey = Survey(trips[0], target.party, others=trips[1:])
+            best = _best_workers(survey, target.activity, failures)[FIGURES.index(target.metric)]
             keys = ((trip, place) for trip in trips for place in dict.fromkeys(survey.places))
             found |= dict(zip(keys, best, strict=True))
             self.parameters_read |= survey.morning.parameters_read
-            self.programs += [survey.morning.program] if care is Care.FRESH else []
-        figures = [found[trip, p] for trip, entry in cases for p in self._places(entry, aim.party)]
-        return self._averaged(aim, cases, np.array(figures), [True] * len(figures))
+            if care is Care.FRESH:
+                self.programs.append(survey.morning.program)
+        figures = [
+            found[trip, p] for trip, entry in cases for p in self._places(entry, target.party)
+        ]
+        return self._averaged(target, cases, np.array(figures), [True] * len(figures))
 
     def _averaged(
-        self, aim: Target, cases: Sequence[Case], figures: ndarray, exact: list[bool]
+        self, target: Target, cases: Sequence[Case], figures: ndarray, exact: list[bool]
     ) -> list[Measurement]:
         """From figures for each place of each case."""
         found, start = [], 0
         for _, entry in cases:
-            weights = self._places(entry, aim.party).values()
+            weights = self._places(entry, target.party).values()
             own, start = slice(start, start + len(weights)), start + len(weights)
             found.append(Measurement(round(float(figures[own] @ [*weights]), 12), all(exact[own])))
         return found
 
-    def _places_of(self, entry: Entry, party: int) -> dict[tuple[ProbeGround, str], float]:
+    def _places_of(self, entry: TableKey, party: int) -> dict[tuple[ProbeGround, str], float]:
         """The grounds and seasons that an entry stands for on this trip, with their shares."""
         scenario, at, grounds = self._scenario, dict(entry), grounds_of(self._scenario, party)
         found: dict[tuple[ProbeGround, str], float] = defaultdict(float)
@@ -144,14 +157,14 @@ class Gauge:
         return {place: weight / sum(found.values()) for place, weight in found.items()}
 
 
-def _at_work(spots: Sequence[Spot], aim: Target) -> list[Spot]:
+def _at_work(spots: Sequence[Spot], target: Target) -> list[Spot]:
     """The same spots, each with the work that everyone does there."""
     work: dict[tuple[Scenario, ProbeGround, str], tuple[Work, ...]] = {}
     for alike in grouped(spots, lambda spot: structure(spot.scenario)).values():
         trips = list(dict.fromkeys(spot.scenario for spot in alike))
         grounds = list(dict.fromkeys(spot.ground for spot in alike))
         seasons = list(dict.fromkeys(spot.season for spot in alike))
-        survey = Survey(trips[0], aim.party, grounds, seasons, others=trips[1:])
+        survey = Survey(trips[0], target.party, grounds, seasons, others=trips[1:])
         work |= dict(zip(product(trips, grounds, seasons), survey.best_work(), strict=True))
     return [spot._replace(work=work[spot[:3]]) for spot in spots]
 

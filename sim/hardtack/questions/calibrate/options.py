@@ -3,20 +3,20 @@
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import inf, prod
-from typing import Any
 
 import numpy as np
 
 from hardtack import limits
 from hardtack.files.scenario import Scenario
-from hardtack.questions.calibrate.table import Entry, TableLayout
+from hardtack.files.toml import TomlTable, TomlValue
+from hardtack.questions.calibrate.table import TableKey, TableLayout
 from hardtack.questions.shared.span import spans_of
 
 
 class Options:
     """Every combination of the values, known by its position. The last table's change fastest."""
 
-    def __init__(self, scenario: Scenario, vary: Mapping[str, Any], by: Sequence[str]) -> None:
+    def __init__(self, scenario: Scenario, vary: Mapping[str, object], by: Sequence[str]) -> None:
         self.spans = spans_of(scenario, vary)
         self.layouts = [TableLayout(scenario, span.key, by) for span in self.spans]
         keys = [layout.key for layout in self.layouts]
@@ -43,23 +43,23 @@ class Options:
         near = (range(size)[max(n - width, 0) : n + width + 1] for n, size in at)
         return np.ravel_multi_index(np.ix_(*near), self._shape).ravel().tolist()
 
-    def change(self, entry: Entry, option: int) -> tuple[int, float]:
+    def change(self, entry: TableKey, option: int) -> tuple[int, float]:
         """How many tables an option would change in an entry, and how far, as shares of spans."""
         count, far = 0, 0.0
         for layout, span, value in zip(self.layouts, self.spans, self.values[option], strict=True):
             moved = layout.change(entry, value)
-            width = span.values[-1] - span.values[0] if span.numeric else 0
+            width = span.numbers[-1] - span.numbers[0] if span.numeric else 0
             count += moved > 0
             far += 1 if moved == inf else moved / (width or 1)
         return count, far
 
-    def chosen_in(self, table: int, chosen: Mapping[Entry, int]) -> dict[Entry, object]:
+    def chosen_in(self, table: int, chosen: Mapping[TableKey, int]) -> dict[TableKey, TomlValue]:
         """One table's value for each entry."""
         return {entry: self.values[option][table] for entry, option in chosen.items()}
 
-    def replacing(self, chosen: Mapping[Entry, int]) -> dict[str, Any]:
+    def replacing(self, chosen: Mapping[TableKey, int]) -> TomlTable:
         """The key paths that fill in every table. The entry `()` stands for all entries."""
-        overrides: dict[str, Any] = {}
+        overrides: TomlTable = {}
         for table, layout in enumerate(self.layouts):
             overrides |= layout.replacing(self.chosen_in(table, chosen))
         return overrides

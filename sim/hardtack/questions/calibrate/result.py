@@ -3,33 +3,58 @@
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 import pandas as pd
 
 from hardtack.day.columns import Column
 from hardtack.files.review import FOOD
+from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.results import formats
 from hardtack.results.labels import Declared, is_share, words
 from hardtack.results.phrases import about_percent, amount, listing
 from hardtack.results.result import Result
-from hardtack.results.wording import Fact, Voice, heading, opening, rough, some, value_text
+from hardtack.results.wording import Fact, opening, rough, some, value_text
 
 SHARES = ("pace_share", "p_nothing")
 """The columns of `odds` that go from 0 to 1."""
+
+
+class _OddsWords(NamedTuple):
+    heading: str
+    clause: str
+
+
 _ODDS = {
-    "pace_share": ("share of full pace", "{party} keeps up {n} of full pace"),
-    "sustainable_distance": ("{unit} a day", "{party} keeps up {n} {unit} a day"),
-    "mean": ("{food} a day", "the best worker gets {n} {food} a day"),
-    "p_nothing": ("days with nothing", "the best worker gets nothing on {n} of days"),
-    "per_hour": ("{food} an hour", "the best worker gets {n} {food} an hour"),
-    "hours": ("hours a day", "the best worker takes {n} hours a day"),
+    "pace_share": _OddsWords("share of full pace", "{party} keeps up {n} of full pace"),
+    "sustainable_distance": _OddsWords("{unit} a day", "{party} keeps up {n} {unit} a day"),
+    "mean": _OddsWords("{food} a day", "the best worker gets {n} {food} a day"),
+    "p_nothing": _OddsWords("days with nothing", "the best worker gets nothing on {n} of days"),
+    "per_hour": _OddsWords("{food} an hour", "the best worker gets {n} {food} an hour"),
+    "hours": _OddsWords("hours a day", "the best worker takes {n} hours a day"),
 }
-"""For each column of `odds` that can be wanted, its heading and how a figure of it is said."""
+"""The columns of `odds` that can be wanted."""
 _MOST_NAMED = 4
 _STARVED = Declared(Column("starved", "starving", FOOD, "rate"))
 MOST_STARVING = 0.05
 """An answer tells of an entry that meets its pace, if more of its runs than this starve."""
+
+
+BARRED_AT_ALL, BARRED_THERE, BARRED_WHERE_MET = BARRED = (
+    "too many runs end badly at every value",
+    "too many runs end badly at that value",
+    "too many runs end badly at the values that give it",
+)
+"""The reasons for a miss, in the column `why`, that come of the rule for bad endings."""
+
+
+class VariedTable(TypedDict):
+    """One of the tables that were varied. Its keys are as the fields of `CalibrateData`."""
+
+    key: str
+    value: TomlValue
+    under: str
+    moved: bool
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -44,7 +69,7 @@ class CalibrateData(Result):
     """Every entry's value as text, with those that stay as they were, and its table's `key`."""
     key: str
     by: list[str]
-    value: Any
+    value: TomlValue
     """The whole new value, to set at `key`."""
     fresh_seed: int
     under: str = ""
@@ -55,13 +80,12 @@ class CalibrateData(Result):
     """What must be said of runs that end badly."""
     max_days: int | None = None
     """The limit that runs were given, if the default was too short for the route."""
-    others: list[dict[str, Any]] = field(default_factory=list)
-    """The `key`, `value`, `under` and `moved` of each further table that was varied."""
+    others: list[VariedTable] = field(default_factory=list)
+    """Any further tables that were varied."""
 
     @property
-    def varied(self) -> list[dict[str, Any]]:
-        """The same for all the tables."""
-        first = {"key": self.key, "value": self.value, "under": self.under, "moved": self.moved}
+    def varied(self) -> list[VariedTable]:
+        first = VariedTable(key=self.key, value=self.value, under=self.under, moved=self.moved)
         return [first, *self.others]
 
     @property
@@ -86,9 +110,9 @@ class CalibrateData(Result):
         is_met = (
             table.groupby(self.by)["met"].transform("all") if self.by else [self.ok] * len(table)
         )
-        met, missed = table[is_met].to_dict("records"), table[~table["met"]].to_dict("records")
+        met, missed = rows_of(table[is_met]), rows_of(table[~table["met"]])
         entries = {entry_name(row): row for row in met}
-        count = len({entry_name(row) for row in table.to_dict("records")})
+        count = len({entry_name(row) for row in rows_of(table)})
         days = f", with {self.max_days:,} days allowed" if self.max_days else ""
         share = f"all {count}" if self.ok else f"{len(entries)} of {count}"
         gives = "tables below give" if self.others else "table below gives"
@@ -106,18 +130,16 @@ class CalibrateData(Result):
 
     def _starves(self) -> list[str]:
         """The entry that starves most in spite of its pace, with and without the others' names."""
-        rows = self.starving.to_dict("records")
+        rows = rows_of(self.starving)
         if not rows:
             return []
         party = rows[0]["party"] if self.table["party"].nunique() > 1 else ""
         share = Fact(_STARVED, about_percent(rows[0]["starved"]))
         worst, *others = dict.fromkeys(map(entry_name, rows))
-        said = (
-            f"{worst} meets its pace, but on this trip {Voice(self.about.unit, party)(share)} there"
-        )
+        said = f"{worst} meets its pace, but on this trip {self.about.voice(party)(share)} there"
         return [f"{said}; too many starve in {some(others, 2)} as well", said] if others else [said]
 
-    def _misses(self, missed: list[dict[str, Any]]) -> list[str]:
+    def _misses(self, missed: list[pd.Series]) -> list[str]:
         """The worst miss and its reason, with and without the names of the others."""
         if not missed:
             return []
@@ -127,33 +149,35 @@ class CalibrateData(Result):
             wanted = figure_of(self.about.marked(row["metric"]), row["wanted"])
             said = f"in {entry_name(row)} {at_values(row)}, {self._got(row)} rather than {wanted}"
             said += f", and {row['why']}"
-        others = [*{entry_name(each): None for each in missed if each is not row}]
-        others = [name for name in others if name != entry_name(row)]
+        others = [
+            name for name in dict.fromkeys(map(entry_name, missed)) if name != entry_name(row)
+        ]
         return [f"{said}; it also misses in {some(others, 2)}", said] if others else [said]
 
-    def _got(self, row: dict[str, Any]) -> str:
-        metric, unit = self.about.marked(row["metric"]), self.about.unit
+    def _got(self, row: pd.Series) -> str:
+        metric = self.about.marked(row["metric"])
         party = row["party"] if self.table["party"].nunique() > 1 else ""
         found = figure_of(metric, row["got"])
         if odds := _ODDS.get(metric.rpartition(".")[2]):
-            return odds[1].format(
-                party=party or "the party", n=found, unit=unit, food=self.about.food
-            )
-        return Voice(unit, party)(Fact(metric, found))
+            return self._filled(odds.clause, party=party or "the party", n=found)
+        return self.about.voice(party)(Fact(metric, found))
+
+    def _filled(self, pattern: str, **more: str) -> str:
+        about = self.about
+        return about.glossary.format(pattern, food=about.food, **more)
 
     def heading(self, metric: str) -> str:
         """What is wanted, in words."""
         activity, _, name = metric.rpartition(".")
         if name not in _ODDS:
-            return heading(self.about.marked(metric), self.about.unit)
-        return f"{words(activity)}: ".removeprefix(": ") + _ODDS[name][0].format(
-            unit=self.about.unit, food=self.about.food
-        )
+            return super().heading(metric)
+        heading = self._filled(_ODDS[name].heading)
+        return f"{words(activity)}: {heading}" if activity else heading
 
     @property
     def toml(self) -> str:
         """The whole new values, to paste into a scenario or pack."""
-        sections: dict[tuple[str, ...], dict[str, Any]] = {}
+        sections: dict[tuple[str, ...], TomlTable] = {}
         names = [each["key"].removeprefix("values.") for each in self.varied]
         for name, each in zip(names, self.varied, strict=True):
             head = ("under", each["under"], "values") if each["under"] else ("values",)
@@ -202,6 +226,10 @@ class CalibrateData(Result):
         return {"values.toml": self.toml, "table.md": self.markdown}
 
 
+def rows_of(table: pd.DataFrame) -> list[pd.Series]:
+    return [row for _, row in table.iterrows()]
+
+
 def figure_of(metric: str, value: float) -> str:
     """A figure of a metric, or of a column of `odds`."""
     if (name := metric.rpartition(".")[2]) in _ODDS:
@@ -214,20 +242,20 @@ def setting_columns(table: int) -> tuple[str, str]:
     return (f"value_{table + 1}", f"was_{table + 1}") if table else ("value", "was")
 
 
-def chosen_values(row: dict[str, object]) -> list[object]:
+def chosen_values(row: pd.Series) -> list[object]:
     return [value for name, value in row.items() if name.partition("_")[0] == "value"]
 
 
-def _values(row: dict[str, object]) -> str:
+def _values(row: pd.Series) -> str:
     return " with ".join(map(value_text, chosen_values(row)))
 
 
-def at_values(row: dict[str, object]) -> str:
+def at_values(row: pd.Series) -> str:
     """Such as "at 14", or "at 14 with 1d6"."""
     return "as it is" if any(map(pd.isna, chosen_values(row))) else f"at {_values(row)}"
 
 
-def entry_name(row: dict[str, Any]) -> str:
+def entry_name(row: pd.Series) -> str:
     """Such as "woods in fall"."""
     return " in ".join(words(row[each]) for each in ("terrain", "season") if each in row) or "all"
 

@@ -3,19 +3,32 @@
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import inf
-from typing import Any
 
 from hardtack.errors import Place, suggest
 from hardtack.files import paths, together
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlTable, TomlValue, is_number
 from hardtack.language.terrains import everyday_names
 from hardtack.language.words import number, word
 from hardtack.questions.shared.parameters import tidy
 
-Entry = tuple[tuple[str, str], ...]
+TableKey = tuple[tuple[str, str], ...]
 """One place in a table, such as `(("terrain", "woods"), ("season", "fall"))`."""
 
 _REST = "otherwise"
+
+
+def _figure(given: TomlValue) -> float:
+    """A number, or a percentage as a share."""
+    if isinstance(given, str) and given.strip().endswith("%"):
+        return number(given.strip()[:-1]) / 100
+    return number(given)
+
+
+def _tidied(value: TomlValue) -> TomlValue:
+    if isinstance(value, dict):
+        return {key: _tidied(entry) for key, entry in value.items()}
+    return tidy(value) if isinstance(value, float) else value
 
 
 class TableLayout:
@@ -42,30 +55,30 @@ class TableLayout:
             raise self._place.error(f"is no value. {suggest(names[0], scenario.values)}")
         self._everyday = everyday_names(scenario.review.terrains)
         self.name, self.key = names[0], f"values.{names[0]}"
-        self._old = self._respelled(scenario.values[self.name])
+        old = scenario.values[self.name]
+        self._old = self._respelled(old) if isinstance(old, Mapping) else old
 
-    def _entries(self, by: Sequence[str]) -> list[Entry]:
+    def _entries(self, by: Sequence[str]) -> list[TableKey]:
         return list(product(*([(each, name) for name in self.words[each]] for each in by)))
 
-    def _respelled(self, table: object) -> object:
+    def _respelled(self, table: Mapping[str, TomlValue]) -> Mapping[str, TomlValue]:
         """A table by terrain or season, with the rules' own names for terrains."""
-        if not isinstance(table, Mapping):
-            return table
-        new = {self._everyday.get(word(key), key): self._respelled(table[key]) for key in table}
+        new = {
+            self._everyday.get(word(key), key): (
+                self._respelled(entry) if isinstance(entry, Mapping) else entry
+            )
+            for key, entry in table.items()
+        }
         return new if len(new) == len(table) else table
 
     def _keyed_by(self, table: Mapping[str, object], among: Sequence[str]) -> str | None:
         keys = {*map(word, table)} - {_REST}
         return next((each for each in among if keys <= {*self.words[each]}), None)
 
-    def wanted(self, given: Any, place: Place, fixed: Entry = ()) -> dict[Entry, float]:
+    def wanted(self, given: TomlValue, place: Place, fixed: TableKey = ()) -> dict[TableKey, float]:
         """The figure for each entry that has one, from one figure or a table of them."""
         if not isinstance(given, Mapping):
-            try:
-                percent = isinstance(given, str) and given.strip().endswith("%")
-                figure = number(given.strip()[:-1]) / 100 if percent else number(given)
-            except ValueError as error:
-                raise place.wrong(given, str(error)) from None
+            figure = place.checked(_figure, given)
             return {entry: figure for entry in self.entries if {*fixed} <= {*entry}}
         given = self._respelled(given)
         free = [each for each in self.by if each not in dict(fixed)]
@@ -77,58 +90,62 @@ class TableLayout:
             missing = next((each for each, own in self.words.items() if word(odd) in own), None)
             hint = f'Give each {missing} once, and put "{missing}" in `by`.'
             raise (place / odd).error(f"is no entry. {hint if missing else suggest(odd, known)}")
-        found: dict[Entry, float] = {}
+        found: dict[TableKey, float] = {}
         keys = {word(key): key for key in given}
         for name in self.words[by]:
             if key := keys.get(name) or keys.get(_REST):
                 found |= self.wanted(given[key], place / key, (*fixed, (by, name)))
         return found
 
-    def filled(self, chosen: Mapping[Entry, Any]) -> Any:
+    def filled(self, chosen: Mapping[TableKey, TomlValue]) -> TomlValue:
         """The named value with some entries changed. The entry `()` stands for all of them."""
+        if not chosen:
+            return _tidied(self._old)
         return self._fill(self._old, list(chosen.items()), list(self.words))
 
-    def replacing(self, chosen: Mapping[Entry, Any]) -> dict[str, Any]:
+    def replacing(self, chosen: Mapping[TableKey, TomlValue]) -> TomlTable:
         """The key paths that put `filled` in place of the scenario's own value, as pasting does."""
         return {self.key: {}, **dict(paths.spelled_out({self.key: self.filled(chosen)}))}
 
-    def _fill(self, old: Any, chosen: list[tuple[Entry, Any]], free: list[str]) -> Any:
-        if isinstance(old, dict) and not chosen:
-            return {key: self._fill(entry, [], free) for key, entry in old.items()}
-        if not chosen:
-            return tidy(old) if isinstance(old, float) else old
+    def _fill(
+        self, old: TomlValue | None, chosen: list[tuple[TableKey, TomlValue]], free: list[str]
+    ) -> TomlValue:
+        """Part of the value, in which the ways of dividing it that are `free` are yet to come."""
+        table: Mapping[str, TomlValue]
         if isinstance(old, dict):
             by, table = self._keyed_by(old, free), old
             if not by:
                 raise self._place.error("is not a table by terrain or season. Use solve on it.")
         else:
-            by, table = next((by for by in free if by in dict(chosen[0][0])), None), {_REST: old}
+            by = next((by for by in free if by in dict(chosen[0][0])), None)
+            table = {} if old is None else {_REST: old}
             if not by:
                 return self._set(old, chosen[0][1])
         rest, new = [each for each in free if each != by], {}
         for name in self.words[by]:
             own = [(entry, got) for entry, got in chosen if dict(entry).get(by, name) == name]
-            if name in table or own:
+            if own:
                 new[name] = self._fill(table.get(name, table.get(_REST)), own, rest)
-        if table.get(_REST) is not None and len(new) < len(self.words[by]):
-            new[_REST] = self._fill(table[_REST], [], rest)
+            elif name in table:
+                new[name] = _tidied(table[name])
+        if _REST in table and len(new) < len(self.words[by]):
+            new[_REST] = _tidied(table[_REST])
         if not isinstance(old, dict) and len(set(map(repr, new.values()))) == 1:
             return next(iter(new.values()))
         return new
 
-    def _set(self, old: Any, value: Any) -> Any:
+    def _set(self, old: TomlValue | None, value: TomlValue) -> TomlValue:
         """An entry's new content: the value, or with a sign, the old content moved by it."""
         if not self._sign:
             return value
-        try:
-            new = together.shifted(old, self._sign, number(value))
-        except ValueError as error:
-            raise self._place.wrong(value, str(error)) from None
+        by = self._place.checked(number, value)
+        new = None if old is None else together.shifted(old, self._sign, by)
         if new is None:
             raise self._place.error(f"has an entry with no number for {self._sign} to move.")
-        return tidy(new) if isinstance(new, float) else new
+        return _tidied(new)
 
-    def _held(self, value: Any, at: dict[str, str]) -> list[Any]:
+    def _held(self, value: TomlValue | None, at: dict[str, str]) -> list[TomlValue | None]:
+        """What a value has for some terrain or season, or both."""
         if not (isinstance(value, dict) and (by := self._keyed_by(value, list(self.words)))):
             return [tidy(value) if isinstance(value, float) else value]
         inner = (
@@ -136,23 +153,24 @@ class TableLayout:
         )
         return [each for part in inner for each in self._held(part, at)]
 
-    def now(self, entry: Entry, value: object = None) -> object:
+    def now(self, entry: TableKey, value: TomlValue | None = None) -> TomlValue | None:
         """What an entry holds, if that is one thing."""
         first, *others = self._held(self._old if value is None else value, dict(entry))
         return first if all(each == first for each in others) else None
 
-    def unchanged(self, entry: Entry) -> Any:
+    def unchanged(self, entry: TableKey) -> TomlValue | None:
         """The value that leaves an entry as it is, if there is one."""
         return {"+": 0, "*": 1}[self._sign] if self._sign else self.now(entry)
 
-    def change(self, entry: Entry, value: Any) -> float:
+    def change(self, entry: TableKey, value: TomlValue) -> float:
         """How far a value would move an entry."""
         olds = [self.unchanged(entry)] if self._sign else self._held(self._old, dict(entry))
-        if all(type(each) in (int, float) for each in (value, *olds)):
-            return abs(value - sum(olds) / len(olds))
+        numbers = [old for old in olds if is_number(old)]
+        if is_number(value) and len(numbers) == len(olds):
+            return abs(value - sum(numbers) / len(numbers))
         return 0 if value in olds else inf
 
-    def cells(self, value: Any) -> list[dict[str, str]]:
+    def cells(self, value: TomlValue) -> list[dict[str, str]]:
         """A new value in rows of text: by `by`, or by both if it differs within those entries."""
         several = any(len({*map(repr, self._held(value, dict(e)))}) > 1 for e in self.entries)
         entries = self._entries(list(self.words)) if several else self.entries

@@ -9,10 +9,12 @@ from hardtack.display import curves, style, tips
 from hardtack.display.base import Shown
 from hardtack.display.page import Chart, Code, Table, chosen, setting
 from hardtack.questions.calibrate.result import (
+    BARRED,
     CalibrateData,
     chosen_values,
     entry_name,
     figure_of,
+    rows_of,
     setting_columns,
 )
 from hardtack.results import formats
@@ -36,7 +38,7 @@ def tables(result: CalibrateData) -> list[Table | Code]:
             *(figure_of(result.about.marked(row["metric"]), row[k]) for k in ("wanted", "got")),
             "yes" if row["met"] else "NO",
         ]
-        for row in table.to_dict("records")
+        for row in rows_of(table)
     ]
     title = f"Wanted and got: {', '.join(map(result.heading, table['metric'].unique()))}"
     columns = [*keys, *settings.values(), "wanted", "got", "met"]
@@ -46,11 +48,11 @@ def tables(result: CalibrateData) -> list[Table | Code]:
         for row, share in zip(rows, table["starved"], strict=True):
             row.append("-" if pd.isna(share) else percent(share))
         note += " Those who starve are on your own trip, with all of it in that entry."
-    if table["why"].str.contains("end badly").any():
+    if table["why"].isin(BARRED).any():
         note += " To accept such endings, add a want such as lost_someone=20% or arrived=80%."
     misses = [
         [entry_name(row), row["party"], result.heading(row["metric"]), row["why"]]
-        for row in table[~table["met"]].to_dict("records")
+        for row in rows_of(table[~table["met"]])
     ]
     return [
         Table(title, columns, rows, keys=len(keys), note=note),
@@ -98,7 +100,7 @@ def _panel(
     names = [
         f"{', '.join(style.words(row[each]) for each in by)} "
         f"({', '.join(map(_setting, chosen_values(row)))})"
-        for row in rows.to_dict("records")
+        for row in rows_of(rows)
     ]
     style.rows(ax, names)
     figures = zip(names, rows["metric"], rows["wanted"], rows["got"], strict=True)

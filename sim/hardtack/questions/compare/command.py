@@ -26,7 +26,7 @@ from hardtack.results.estimate import ByParty, Estimate
 from hardtack.results.labels import Declared
 from hardtack.results.paired import HIGHER, LOWER, Paired
 from hardtack.results.phrases import listing
-from hardtack.results.settings import differences, in_prose, setting_label
+from hardtack.results.settings import differences, setting_name
 from hardtack.results.wording import set_to
 
 Overrides = Mapping[str, object]
@@ -132,11 +132,11 @@ def _called(
     overrides = changes[at][1] if at >= 0 else cells[n].overrides
     if not overrides or not name.startswith(_said(overrides)):
         return name
-    labels = (
-        (in_prose(setting_label(key, cells[n]), cells[n]), value)
-        for key, value in paths.spelled_out(dict(overrides))
-    )
-    return listing([set_to(label, [value], [value], cells[n].calendar) for label, value in labels])
+    said = [
+        set_to(setting_name(key, cells[n]), [value], [value], cells[n].calendar)
+        for key, value in paths.spelled_out(overrides)
+    ]
+    return listing(said)
 
 
 def _endless(table: pd.DataFrame, cells: Sequence[Scenario]) -> list[str]:

@@ -1,14 +1,20 @@
 """The result of `compare`."""
 
-import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from hardtack.questions.shared.judged import ENDLESS, Judged
 from hardtack.results import endings
-from hardtack.results.labels import column_of, duration, is_share, measure_of, prominent
+from hardtack.results.labels import (
+    column_of,
+    duration,
+    is_share,
+    measure_of,
+    metric_named,
+    prominent,
+)
 from hardtack.results.metrics import DEATH, Prominence
 from hardtack.results.paired import HIGHER, LOWER
 from hardtack.results.phrases import Subject, counted, listing
@@ -18,6 +24,44 @@ CUT_SHORT = "cut short"
 """The verdict on a clear difference that comes mostly from runs that die or time out."""
 _MUCH, _SLIGHTLY = 0.2, 0.03
 """The changes in a rate that make a trip much safer, and only a little."""
+
+
+class Difference(NamedTuple):
+    """A row of a comparison's table."""
+
+    variant: str
+    party: str
+    metric: str
+    before: float
+    after: float
+    difference: float
+    low: float
+    high: float
+    verdict: str
+    steady: bool = False
+    """Whether it is the same in every run. Version 0.1.0 did not save that."""
+
+
+class _Gist(NamedTuple):
+    """What a variant does to a trip, in a word or two."""
+
+    risk: str
+    """Such as "much safer"."""
+    is_safer: bool
+    days: int
+    """How many more it takes."""
+
+    @property
+    def time(self) -> str:
+        return counted(abs(self.days), "days")
+
+    def __str__(self) -> str:
+        """Such as "much safer, but 5 days longer"."""
+        if not self.days:
+            return self.risk
+        speed = f"{self.time} {'longer' if self.days > 0 else 'shorter'}"
+        joint = ", but " if self.is_safer == (self.days > 0) else " and "
+        return self.risk + joint + speed if self.risk else speed
 
 
 class _Finding(NamedTuple):
@@ -60,9 +104,10 @@ class CompareData(Judged):
     def name(self, variant: str) -> str:
         return self.called.get(variant, variant)
 
-    def rows(self, part: pd.DataFrame) -> list[Any]:
-        """Some rows of `table` as named tuples, with the names of metrics marked."""
-        return [row._replace(metric=self.about.marked(row.metric)) for row in part.itertuples()]
+    def rows(self, part: pd.DataFrame) -> list[Difference]:
+        """Some rows of `table`, with the names of metrics marked."""
+        records = part.filter(Difference._fields).to_dict("records")
+        return [Difference(**row | {"metric": self.about.marked(row["metric"])}) for row in records]
 
     @property
     def headlines(self) -> list[str]:
@@ -130,26 +175,25 @@ class CompareData(Judged):
     def _sentences(self, found: _Finding, is_again: bool) -> list[str]:
         """One sentence, with ever fewer figures. `is_again` if the last was on the same variant."""
         gist, party = self._gist(found), self._whose(found)
-        facts = [m for m in found.moved[:3] if not (endings.is_duration(m) and " day" in gist)]
+        facts = [m for m in found.moved[:3] if not (endings.is_duration(m) and gist.days)]
         start = "" if is_again else f"with {self.name(found.variant)}, "
         if retiring := self._retiring(found, gist):
             start += f"{retiring}: "
-        elif gist:
+        elif str(gist):
             joint = ":" if not facts or is_share(facts[0]) else ", and"
             start += f"the trip is {gist}{f' for {party}' if party else ''}{joint} "
-        facts, party = facts or found.moved[:1], "" if gist else party
+        facts, party = facts or found.moved[:1], "" if str(gist) else party
         return [start + self._said(found, facts[:n], party) for n in range(len(facts), 0, -1)]
 
-    def _retiring(self, found: _Finding, gist: str) -> str:
+    def _retiring(self, found: _Finding, gist: _Gist) -> str:
         """Such as "the party retires 17 days sooner", if it retires either way and is as safe."""
-        rows, days = found.rows, re.fullmatch(r"(\S+ days?) (shorter|longer)", gist)
-        retired = [m for m in rows.index if column_of(self.about.marked(m)).measures == "retired"]
-        if not (days and retired):
+        retired = metric_named(self.about.columns, "retired")
+        if gist.risk or not gist.days or retired not in found.rows.index:
             return ""
-        if min(rows["before"][retired[0]], rows["after"][retired[0]]) < 1 - endings.MARGIN:
+        if found.rows.loc[retired, ["before", "after"]].min() < 1 - endings.MARGIN:
             return ""
-        party, when = self._whose(found), "sooner" if days[2] == "shorter" else "later"
-        return f"{party or 'the party'} {Subject(party).does('retire')} {days[1]} {when}"
+        party, when = self._whose(found), "later" if gist.days > 0 else "sooner"
+        return f"{party or 'the party'} {Subject(party).does('retire')} {gist.time} {when}"
 
     def _said(self, found: _Finding, metrics: list[str], party: str) -> str:
         rows = found.rows
@@ -159,9 +203,9 @@ class CompareData(Judged):
     def _whose(self, found: _Finding) -> str:
         return found.party if self.table["party"].nunique() > 1 else ""
 
-    def _gist(self, found: _Finding) -> str:
-        """Such as "much safer, but 5 days longer". Nothing that costs lives is called safer."""
-        rows, risk, speed = found.rows, "", ""
+    def _gist(self, found: _Finding) -> _Gist:
+        """Nothing that costs lives is called safer."""
+        rows, risk, size = found.rows, "", 0.0
         rates = [m for m in found.moved if is_share(m) and measure_of(m).is_about_safety]
         gains = {m: rows["difference"][m] * measure_of(m).good for m in rates}
         deaths = rows.loc[DEATH]
@@ -170,13 +214,13 @@ class CompareData(Judged):
         elif gains and min(gains.values()) * max(gains.values()) > 0:
             size = max(map(abs, gains.values()))
             risk = "safer" if max(gains.values()) > 0 else "riskier"
-        if risk:
-            risk = f"{'much ' if size >= _MUCH else 'a little ' if size < _SLIGHTLY else ''}{risk}"
+        is_safer = risk == "safer"
+        if risk and size >= _MUCH:
+            risk = f"much {risk}"
+        elif risk and size < _SLIGHTLY:
+            risk = f"a little {risk}"
         days = next((rows["difference"][m] for m in found.moved if endings.is_duration(m)), 0)
-        if abs(days) >= 1:
-            speed = f"{counted(round(abs(days)), 'days')} {'longer' if days > 0 else 'shorter'}"
-        is_trade = risk.endswith("safer") == (days > 0)
-        return (", but " if is_trade else " and ").join(filter(None, [risk, speed]))
+        return _Gist(risk, is_safer, round(days) if abs(days) >= 1 else 0)
 
     def _nothing(self) -> str:
         variants = listing([self.name(each) for each in self.table["variant"].unique()], "or")

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import partial
 from itertools import islice
 from math import inf
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from hardtack.engine.cohort import Job
 from hardtack.engine.logs import Logbook
 from hardtack.files.scenario import Scenario
 from hardtack.questions.compare.result import CompareData
-from hardtack.questions.shared.trails import on_the_map, travelled
+from hardtack.questions.shared.trails import distinct_grounds, on_the_map, travelled
 from hardtack.questions.shared.trials import RunBudget
 from hardtack.results.tables import day_logs
 
@@ -26,24 +25,19 @@ _SELDOM = 0.1
 
 def routes_of(cells: Mapping[str, Scenario], budget: RunBudget) -> dict[str, pd.DataFrame]:
     """The `nodes`, `steps` and `traffic` of the first few scenarios that are not on a line."""
-    grounds: list[tuple[pd.DataFrame, pd.DataFrame]] = []
-    traffic = []
-    for name, scenario in islice(cells.items(), _MOST_DRAWN):
-        if all(map(scenario.trip.route_of, scenario.trip.party)):
-            continue
-        nodes, steps, shares = _followed(scenario, budget)
-        alike = (n for n, (a, b) in enumerate(grounds) if nodes.equals(a) and steps.equals(b))
-        if (ground := next(alike, len(grounds))) == len(grounds):
-            grounds.append((nodes, steps))
-        traffic.append(shares.assign(variant=name, ground=ground))
-    if not grounds:
-        return {}
-    parts = {
-        "nodes": [nodes.assign(ground=n) for n, (nodes, _) in enumerate(grounds)],
-        "steps": [steps.assign(ground=n) for n, (_, steps) in enumerate(grounds)],
-        "traffic": traffic,
+    followed = {
+        name: _followed(scenario, budget)
+        for name, scenario in islice(cells.items(), _MOST_DRAWN)
+        if not all(map(scenario.trip.route_of, scenario.trip.party))
     }
-    return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
+    if not followed:
+        return {}
+    numbers, nodes, steps = distinct_grounds([each[:2] for each in followed.values()])
+    traffic = [
+        shares.assign(variant=name, ground=number)
+        for (name, (_, _, shares)), number in zip(followed.items(), numbers, strict=True)
+    ]
+    return {"nodes": nodes, "steps": steps, "traffic": pd.concat(traffic, ignore_index=True)}
 
 
 def _followed(
@@ -83,9 +77,8 @@ def route_charts(result: CompareData) -> list[Chart]:
             for name, own in traffic.groupby("variant", sort=False)
         ]
         focus = travelled(nodes, steps, traffic["step"])
-        title, unit = "The ways that they take", result.about.unit
-        look: dict[str, Any] = {"title": title, "unit": unit, "routes": routes, "focus": focus}
-        panels.append(partial(maps.draw_map, nodes=nodes, steps=steps, **look))
+        draw = partial(maps.draw_map, title="The ways that they take", unit=result.about.unit)
+        panels.append(partial(draw, nodes=nodes, steps=steps, routes=routes, focus=focus))
         heights.append(maps.height(nodes, steps, focus=focus))
     caption = "The ways that a tenth or more of a few runs take. A wider line is a larger share."
     return [Chart("routes", caption, panels, columns=2, height=max(heights))] if panels else []

@@ -1,13 +1,13 @@
 """A comparison's differences, as tables and as dots with intervals."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from hardtack.display import style, tips
 from hardtack.display.page import Chart, Table, chosen
-from hardtack.questions.compare.result import CUT_SHORT, CompareData
+from hardtack.questions.compare.result import CUT_SHORT, CompareData, Difference
 from hardtack.questions.compare.routes import route_charts
 from hardtack.questions.replay.diaries import WithDiaries
 from hardtack.results.labels import is_share, measure_of
@@ -33,35 +33,39 @@ def _side_by_side(result: CompareData) -> Table:
     changed = set(table["metric"][table["verdict"] != SAME])
     usual = [metric for metric in result.usual(Prominence.TABLE, []) if metric in changed]
     metrics = [*dict.fromkeys([*result.metrics, *usual])]
-    metrics = metrics or result.about.marked([m for m in table["metric"].unique() if m in changed])
+    metrics = metrics or result.about.all_marked(
+        [m for m in table["metric"].unique() if m in changed]
+    )
     names = [result.name(each) for each in (result.baseline, *table["variant"].unique())]
     found: dict[tuple[str, str], list[str]] = {}
+    verdicts = set[str]()
     for party, rows in table[table["metric"].isin(metrics)].groupby("party", sort=False):
         by_metric = dict(iter(rows.groupby("metric")))
         for metric in (m for m in metrics if m in by_metric):
-            own = {row.variant: row for row in by_metric[metric].itertuples()}
+            own = {row.variant: row for row in result.rows(by_metric[metric])}
             if metric in result.metrics or any(row.verdict != SAME for row in own.values()):
                 cells = [_after(metric, own.get(each)) for each in table["variant"].unique()]
                 before = figure(metric, by_metric[metric]["before"].iloc[0])
                 found[str(party), result.label(metric)] = [before, *cells]
+                verdicts.update(row.verdict for row in own.values())
     keys = ["party", "figure"] if table["party"].nunique() > 1 else ["figure"]
     lines = [[*key[-len(keys) :], *cells] for key, cells in found.items()]
-    marks = {cell[-2:] for line in lines for cell in line}
+
     notes = [f"{table['runs'].max():,} runs each, on the same dice."]
-    if _MARKS[UNCLEAR] in marks:
+    if UNCLEAR in verdicts:
         notes.append(f"? The change {LIKE_ZERO}.")
-    if _MARKS[CUT_SHORT] in marks:
+    if CUT_SHORT in verdicts:
         notes.append(f"! The change {_UNEARNED}.")
     return Table("What changes", [*keys, *names], lines, keys=len(keys), note=" ".join(notes))
 
 
-def _after(metric: str, row: Any) -> str:
+def _after(metric: str, row: Difference | None) -> str:
     return "-" if row is None else figure(metric, row.after) + _MARKS.get(row.verdict, "")
 
 
-def _change(row: Any) -> str:
+def _change(row: Difference) -> str:
     """With no interval, if it was the same in every run."""
-    ends = (row.difference,) * 2 if getattr(row, "steady", False) else (row.low, row.high)
+    ends = (row.difference, row.difference) if row.steady else (row.low, row.high)
     return change_with_interval(row.metric, row.difference, *ends)
 
 
@@ -101,7 +105,7 @@ def charts(result: CompareData, metric: str | None = None, party: str | None = N
     moved = set(table["metric"][table["verdict"] != SAME])
     metrics = result.metrics or [m for m in result.headlines if m in moved] or ["days"]
     metrics = chosen("metric", metric, list(table["metric"].unique())) if metric else metrics
-    metrics = result.about.marked(metrics)
+    metrics = result.about.all_marked(metrics)
     several = result.table["party"].nunique() > 1
     names = table["variant"].map(result.name)
     table = table.assign(name=names + (": " + table["party"] if several else ""))
@@ -116,15 +120,14 @@ def charts(result: CompareData, metric: str | None = None, party: str | None = N
         f"Each dot is a difference from {result.name(result.baseline)} on the same dice, and its "
         f"line the 95% interval. A hollow dot {LIKE_ZERO}."
     )
-    caption += (
-        f" A cross {_UNEARNED}." if any(CUT_SHORT in set(p["verdict"]) for p in parts) else ""
-    )
+    if any(CUT_SHORT in set(part["verdict"]) for part in parts):
+        caption += f" A cross {_UNEARNED}."
     height = 0.25 + 0.27 * max(map(len, parts), default=1)
     return [Chart("differences", caption, panels, height=height), *route_charts(result)]
 
 
 def _differences(ax: "Axes", rows: pd.DataFrame, result: CompareData) -> None:
-    metrics = result.about.marked(list(rows["metric"].unique()))
+    metrics = result.about.all_marked(list(rows["metric"].unique()))
     scale = 100 if is_share(metrics[0]) else 1
     for y, row in enumerate(rows.itertuples()):
         clear = row.verdict in (HIGHER, LOWER)
@@ -133,15 +136,15 @@ def _differences(ax: "Axes", rows: pd.DataFrame, result: CompareData) -> None:
         mark, face = "x" if row.verdict == CUT_SHORT else "o", colour if clear else "white"
         ax.plot(row.difference * scale, y, mark, color=colour, mfc=face, ms=6, zorder=3)
     ax.axvline(0, color=style.INK, lw=1)
-    what = style.metric_label(metrics[0], result.about.unit)
-    shares = [result.label(metric).removeprefix("runs that ") for metric in rows["metric"]]
+    what = result.label(metrics[0])
+    shares = [result.heading(metric) for metric in rows["metric"]]
     style.rows(ax, shares if len(metrics) > 1 else list(rows["name"]), 34)
     tips.rows(
         ax,
         (
-            f"{row.name}\n{result.label(row.metric)}: {figure(row.metric, row.before)} to "
-            f"{figure(row.metric, row.after)}\n" + _change(row)
-            for row in result.rows(rows)
+            f"{name}\n{result.label(row.metric)}: {figure(row.metric, row.before)} to "
+            f"{figure(row.metric, row.after)}\n{_change(row)}"
+            for name, row in zip(rows["name"], result.rows(rows), strict=True)
         ),
     )
     title = f"Change in {what}"

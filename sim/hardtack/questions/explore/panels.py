@@ -10,7 +10,7 @@ from hardtack.day.columns import LOAD, Quantity
 from hardtack.display import style
 from hardtack.display.bands import FADE_BELOW, FADED
 from hardtack.questions.explore.variants import Snapshot
-from hardtack.results.labels import stuff, verb, words
+from hardtack.results.labels import stuff, words
 from hardtack.results.phrases import amount, percent
 
 _AVERAGED = ("days short", "days starving", "marker", "record")
@@ -86,11 +86,15 @@ def _figures(sight: Snapshot) -> tuple[Figures, Figures]:
         means.setdefault(metric, {})[party] = mean
     met = [c for c in about.columns if any(means.get(c.name, {}).values())]
     shares = {"arrive": means["arrived"]}
-    shares |= {verb(c): means[c.name] for c in met if c.measures == "first"}
+    shares |= {about.glossary.verb(c): means[c.name] for c in met if c.measures == "first"}
     for party, troubles in sight.troubles.items():
         for each in troubles:
             shares.setdefault(each.verb, {})[party] = each.share
-    shares |= {verb(c): means[c.name] for c in met if (c.measures, c.form) == ("record", "rate")}
+    shares |= {
+        about.glossary.verb(c): means[c.name]
+        for c in met
+        if (c.measures, c.form) == ("record", "rate")
+    }
     averaged = (c for c in met if c.measures in _AVERAGED or c.name in ("days_to_arrive", "deaths"))
     return shares, {sight.result.label(c.name): means[c.name] for c in averaged if c.form != "rate"}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import permutations
 from math import ceil, nan
-from typing import Any, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 import pandas as pd
 
@@ -20,14 +20,15 @@ from hardtack.files.scenario import Scenario
 from hardtack.language.words import word
 from hardtack.questions.gazetteer.packing import MOST_RATIONS, Packing, settle
 from hardtack.questions.gazetteer.places import (
-    Named,
+    NamedNode,
     listed,
     named_places,
     without_hidden_supplies,
 )
 from hardtack.questions.gazetteer.result import COLUMNS, column_for
 from hardtack.questions.gazetteer.view import GazetteerResult
-from hardtack.questions.shared.about import describe, together
+from hardtack.questions.shared.about import combined, describe
+from hardtack.questions.shared.judged import saved
 from hardtack.questions.shared.load import Given, Vocabulary
 from hardtack.questions.shared.simulator import ExecutionOptions
 from hardtack.questions.shared.trials import RunBudget, as_list
@@ -44,8 +45,8 @@ USUAL_WANT = "hungry <= 0.05"
 class Pair(NamedTuple):
     season: str | None
     """None for the scenario's own season or dates."""
-    origin: Named
-    end: Named
+    origin: NamedNode
+    end: NamedNode
 
 
 def gazetteer(
@@ -75,7 +76,7 @@ def gazetteer(
         "place": as_list(places or []),
     }
     chosen = listed(scenario, index, named, asked["place"])
-    unpacked = {path_of(scenario.tables, ["party", index, scenario.food]): 0}
+    unpacked = {path_of(scenario.tables, ["party", index, scenario.food_key]): 0}
     bare = scenario.variant(unpacked | without_hidden_supplies(own.position.geography))
     trips = Trips(bare, index, without=["food_lb"])
     conditions = trips.conditions(asked["want"])
@@ -91,11 +92,9 @@ def gazetteer(
     playable.sort(key=lambda pair: (pair.season or "", pair.end))
     if not playable:
         raise scenario.place_of("places").error("has no two places with a way between them.")
-    command, files = (
-        budget.command("gazetteer", **asked, party=party and name),
-        export.standalone(scenario),
-    )
-    rows: dict[Pair, dict[str, Any]] = {}
+    command = budget.command("gazetteer", **asked, party=name if party else None)
+    files = export.standalone(scenario)
+    rows: dict[Pair, dict[str, float | str]] = {}
     abouts: list[About] = []
     steps = set[int]()
     with progress_bar(len(playable), "Packing", how.get("progress", True), "trips") as bar:
@@ -118,7 +117,7 @@ def gazetteer(
     nodes["place"] = by_node["place"].reindex(nodes.index, fill_value="")
     nodes["hidden"] = by_node["hidden"].reindex(nodes.index, fill_value=False)
     return GazetteerResult(
-        about=replace(reduce(together, abouts), notes=notes_as_written(scenario)),
+        about=replace(reduce(combined, abouts), notes=notes_as_written(scenario)),
         scenario=scenario,
         table=table[[*COLUMNS, *(each for each in table if each not in COLUMNS)]],
         places=pd.DataFrame(chosen),
@@ -132,7 +131,7 @@ def gazetteer(
         first_day=own.context.party.start_day
         if scenario.trip.start and not asked["season"]
         else None,
-        wants=[{"metric": c.metric.name, "sign": c.sign, "bound": c.bound} for c in conditions],
+        wants=[saved(want) for want in conditions],
     )
 
 
@@ -173,23 +172,23 @@ class _Lot:
     def known_steps(self) -> Iterator[int]:
         """Those of the trips between places that are not hidden."""
         for pair, path in zip(self._pairs, self._paths, strict=True):
-            yield from () if pair.origin.hidden or pair.end.hidden else path
+            if not (pair.origin.hidden or pair.end.hidden):
+                yield from path
 
     def rows(
-        self, conditions: Sequence[Condition], named: Sequence[Named], meter: Meter
-    ) -> dict[Pair, dict[str, Any]]:
+        self, conditions: Sequence[Condition], named: Sequence[NamedNode], meter: Meter
+    ) -> dict[Pair, dict[str, float | str]]:
         trips, party = self._trips, self._trips.at_home(self._pairs[0].season)
         daily_need = partial(party.supplies.daily_need, trips.written.food)
         need = float(party.at_the_outset(daily_need)[0][0]) or 1
         most = min(ceil(2 * need * trips.written.trip.max_days), MOST_RATIONS)
-        packings = [
-            Packing(trips.party, conditions, self._runs, ceil(need * ceil(days)), most)
-            for days in (
-                t.time[path].sum() for t, path in zip(self._tables, self._paths, strict=True)
-            )
-        ]
+        packings = []
+        for table, path in zip(self._tables, self._paths, strict=True):
+            guess = ceil(need * ceil(table.time[path].sum()))
+            packings.append(Packing(trips.party, conditions, self._runs, guess, most))
         settle(packings, self.simulator, Wants(conditions), trips.party, meter)
-        graph, by_node, rows = trips.graph, {each.node: each for each in named}, {}
+        graph, by_node = trips.graph, {each.node: each for each in named}
+        rows: dict[Pair, dict[str, float | str]] = {}
         for pair, path, packing in zip(self._pairs, self._paths, packings, strict=True):
             passed = [by_node[node] for node in graph.head[path[:-1]].tolist() if node in by_node]
             rows[pair] = {

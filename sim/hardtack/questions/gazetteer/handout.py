@@ -3,11 +3,11 @@
 A `Handout` holds all that its pages can show, so a secret that is not put in cannot come out.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,9 @@ from hardtack.questions.gazetteer.known_ground import Tables, known_ground
 from hardtack.questions.gazetteer.result import COLUMNS, GazetteerData, means_in
 from hardtack.questions.shared.groups import grouped
 from hardtack.results import endings, formats
-from hardtack.results.labels import column_of, is_share, verb, words
+from hardtack.results.labels import is_share, words
+from hardtack.results.metrics import LESS
 from hardtack.results.phrases import amount, listing
-from hardtack.results.wording import Voice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -150,7 +150,7 @@ class Handout:
 
 
 def referees_copy(result: GazetteerData) -> Handout:
-    rows = result.dangerous.sort_index().to_dict("records")
+    rows = (row for _, row in result.dangerous.sort_index().iterrows())
     dangers = {(row["from"], row["to"], row["season"]): _danger(result, row) for row in rows}
     hidden = result.places["place"][result.places["hidden"]].tolist()
     key = _key(result, result.table, enough=_enough(result) or f", so that {result.wish}")
@@ -208,12 +208,14 @@ def _key(result: GazetteerData, table: pd.DataFrame, enough: str) -> list[str]:
 
 def _enough(result: GazetteerData) -> str:
     """The usual sort of want, as it is said at the table."""
-    (want, *others), trips = result.conditions, 0.0
-    if not others and want.metric.name in ("hungry", "starved") and want.way < 0 < want.bound < 0.5:
-        trips = round(1 / want.bound, 9)
-    if not (trips and trips.is_integer()):
+    want, *others = result.conditions
+    is_usual = want.metric.name in ("hungry", "starved") and want.way == LESS and not others
+    if not (is_usual and 0 < want.bound < 0.5):
         return ""
-    does = verb(column_of(want.metric.name))
+    trips = round(1 / want.bound, 9)
+    if not trips.is_integer():
+        return ""
+    does = result.heading(want.metric.name)
     return f", and enough that {trips - 1:,.0f} parties in {trips:,.0f} never {does}"
 
 
@@ -223,7 +225,7 @@ def _headings(result: GazetteerData) -> dict[str, str]:
     return {season: f"In {words(season)}" for season in result.seasons}
 
 
-def _danger(result: GazetteerData, row: Mapping[str, Any]) -> str:
+def _danger(result: GazetteerData, row: pd.Series) -> str:
     """Such as "parties lose someone about 1 time in 5"."""
     means = means_in(row)
     shares, said = {**means, **endings.shares(means)}, []
@@ -233,7 +235,7 @@ def _danger(result: GazetteerData, row: Mapping[str, Any]) -> str:
                 f"parties {result.headings([fact.metric])[0]} {_how_often(shares[fact.metric])}"
             )
         else:
-            said.append(Voice(result.about.unit)(fact))
+            said.append(result.about.voice()(fact))
     return listing(said) or "too close to call"
 
 

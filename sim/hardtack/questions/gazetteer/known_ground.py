@@ -68,7 +68,10 @@ def _known_ways(nodes: pd.DataFrame, steps: pd.DataFrame) -> Tables | None:
         made = graph.line([graph.Segment(way.ground, way.distance) for way in ways])
         order = [ways[0].tail, *(way.head for way in ways)]
     else:
-        numbered = [graph.Link((str(tail), str(head)), *rest) for tail, head, *rest in ways]  # type: ignore[arg-type]
+        numbered = [
+            graph.Link((str(way.tail), str(way.head)), way.ground, way.distance, way.one_way)
+            for way in ways
+        ]
         made = graph.network(numbered, Place("ways"))
         order = [*map(int, made.places)]
     new_nodes, new_steps = made.tables()

@@ -38,7 +38,8 @@ class Request(NamedTuple):
     """How many runs it should have had in all."""
 
 
-Search: TypeAlias = Generator[Request, None, T]
+SearchStep: TypeAlias = Generator[Request, None, T]
+"""Part of a search. It yields the runs that it needs, and goes on once they are made."""
 
 
 @dataclass
@@ -76,21 +77,21 @@ class Packing:
         self.best, self.meets = Trial(0), False
         """The answer, or else what comes closest."""
 
-    def _tried(self, rations: int, runs: int) -> Search[dict[str, Estimates]]:
+    def _tried(self, rations: int, runs: int) -> SearchStep[dict[str, Estimates]]:
         trial = self.trials.setdefault(rations, Trial(rations))
         if trial.runs < (runs := min(runs, self._runs)):
             yield Request(trial, runs)
         return {self._party: trial.found}
 
-    def _may_work(self, rations: int) -> Search[bool]:
+    def _may_work(self, rations: int) -> SearchStep[bool]:
         """Whether a few runs leave that open."""
         return not self.wants.miss((yield from self._tried(rations, self._rough_runs)), benefit=1)
 
-    def _seems_to_work(self, rations: int) -> Search[bool]:
+    def _seems_to_work(self, rations: int) -> SearchStep[bool]:
         found = yield from self._tried(rations, self._rough_runs)
         return self._asked.met(found) and (yield from self._may_work(rations))
 
-    def _works(self, rations: int) -> Search[bool]:
+    def _works(self, rations: int) -> SearchStep[bool]:
         """Whether it is beyond doubt on fresh dice, which only a promising number is given."""
         if not (yield from self._may_work(rations)):
             return False
@@ -108,7 +109,7 @@ class Packing:
         varies = any(estimate.squares for _, _, estimate in self.wants.each(found))
         return not varies and self.wants.sure(found)
 
-    def _survey(self) -> Search[None]:
+    def _survey(self) -> SearchStep[None]:
         """Doubles the rations until food is no longer the trouble. Then halves them, if need be."""
         rations = self._guess
         while True:
@@ -123,7 +124,7 @@ class Packing:
         for rations in (self._guess // 2, self._guess // 4, 0):  # a load may be what slows it
             yield from self._tried(rations, self._rough_runs)
 
-    def _set_limits(self) -> Search[None]:
+    def _set_limits(self) -> SearchStep[None]:
         """From the safest number of rations, which needs all its runs if any end badly."""
 
         def rule(among: Sequence[Trial]) -> Rule:
@@ -146,7 +147,7 @@ class Packing:
 
         return min(self.trials, key=standing)
 
-    def search(self) -> Search[None]:
+    def search(self) -> SearchStep[None]:
         yield from self._survey()
         yield from self._set_limits()
         start = self._closest()
@@ -163,14 +164,19 @@ class Packing:
             self.best, self.meets = self._fresh[least], True
 
 
-def _bisected(test: Callable[[int], Search[bool]], fails: int, passes: int) -> Search[int]:
+def _bisected(test: Callable[[int], SearchStep[bool]], fails: int, passes: int) -> SearchStep[int]:
     while passes - fails > 1:
         middle = (fails + passes) // 2
-        fails, passes = (fails, middle) if (yield from test(middle)) else (middle, passes)
+        if (yield from test(middle)):
+            passes = middle
+        else:
+            fails = middle
     return passes
 
 
-def _least_near(test: Callable[[int], Search[bool]], start: int, most: int) -> Search[int | None]:
+def _least_near(
+    test: Callable[[int], SearchStep[bool]], start: int, most: int
+) -> SearchStep[int | None]:
     """A number that passes where the one below fails, by exponential search from `start`."""
     if not (yield from test(start)):
         return (yield from _least_above(test, start, most))
@@ -180,7 +186,9 @@ def _least_near(test: Callable[[int], Search[bool]], start: int, most: int) -> S
     return (yield from _bisected(test, max(start - step, -1), start))
 
 
-def _least_above(test: Callable[[int], Search[bool]], fails: int, most: int) -> Search[int | None]:
+def _least_above(
+    test: Callable[[int], SearchStep[bool]], fails: int, most: int
+) -> SearchStep[int | None]:
     first = fails
     while fails < most:
         if (yield from test(higher := min(fails + max((fails - first) // 2, 1), most))):

@@ -14,13 +14,13 @@ from hardtack.map.graph import Graph, place_key
 from hardtack.results.phrases import counted
 
 
-class Named(NamedTuple):
+class NamedNode(NamedTuple):
     node: int
     place: str
     hidden: bool
 
 
-def named_places(scenario: Scenario, party: int) -> list[Named]:
+def named_places(scenario: Scenario, party: int) -> list[NamedNode]:
     """Every node with a name. A hex that has a hidden name and a known one goes by the known."""
     graph = graph_of(scenario, scenario.trip.party[party])
     secret = {place_key(name) for name, place in scenario.trip.places.items() if place.hidden}
@@ -38,16 +38,16 @@ def named_places(scenario: Scenario, party: int) -> list[Named]:
         known = [name for name in own if place_key(name) not in secret]
         # Two names on a hex are two things, but a line's `end` is its last place over again.
         is_hidden = (node in by_number or not known) if graph.grid else known != own
-        found.append(Named(node, own[0] if is_hidden else known[0], is_hidden))
+        found.append(NamedNode(node, own[0] if is_hidden else known[0], is_hidden))
     return _told_apart(found, graph)
 
 
-def _told_apart(places: list[Named], graph: Graph) -> list[Named]:
+def _told_apart(places: list[NamedNode], graph: Graph) -> list[NamedNode]:
     """A name gains its hex or leg if it is shared, though a hidden place never shows by that."""
     every = Counter(each.place for each in places)
     known = Counter(each.place for each in places if not each.hidden)
 
-    def apart(each: Named) -> Named:
+    def apart(each: NamedNode) -> NamedNode:
         where = graph.grid.names[each.node] if graph.grid else f"leg {each.node}"
         is_shared = (every if each.hidden else known)[each.place] > 1
         return each._replace(place=f"{each.place} ({where})") if is_shared else each
@@ -56,8 +56,8 @@ def _told_apart(places: list[Named], graph: Graph) -> list[Named]:
 
 
 def listed(
-    scenario: Scenario, party: int, named: Sequence[Named], asked: Sequence[str]
-) -> list[Named]:
+    scenario: Scenario, party: int, named: Sequence[NamedNode], asked: Sequence[str]
+) -> list[NamedNode]:
     """The places to play between: those asked for, in that order, or else all that can be entered.
 
     They are in order along a line, and otherwise by name.
@@ -70,7 +70,7 @@ def listed(
         nodes = (
             by_name[k] if (k := place_key(n)) in by_name else graph.find(n, where) for n in asked
         )
-        found = [by_node.get(n, Named(n, graph.name(n), False)) for n in dict.fromkeys(nodes)]
+        found = [by_node.get(n, NamedNode(n, graph.name(n), False)) for n in dict.fromkeys(nodes)]
     elif graph.kind != "line":
         found.sort(key=_in_natural_order)
     if len(found) < 2:
@@ -87,7 +87,7 @@ def listed(
     return found
 
 
-def _in_natural_order(each: Named) -> str:
+def _in_natural_order(each: NamedNode) -> str:
     """So that Fort 9 comes before Fort 10."""
     return re.sub(r"\d+", lambda found: found[0].zfill(20), each.place.casefold())
 

@@ -1,19 +1,18 @@
 """The result of `gazetteer`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hardtack.questions.shared.judged import Judged
+from hardtack.questions.shared.judged import Judged, SavedWant
 from hardtack.results import endings
 from hardtack.results.conditions import Condition
+from hardtack.results.endings import Means
 from hardtack.results.labels import words
 from hardtack.results.metrics import BAD_ENDINGS, DEATH, RETREAT, TIME_OUT
-from hardtack.results.phrases import amount, counted
-from hardtack.results.wording import Fact, Voice, opening, wanted, with_article
+from hardtack.results.phrases import amount, counted, with_article
+from hardtack.results.wording import Fact, opening, wanted
 
 COLUMNS = ("from", "to", "season", "distance", "via", "days", "days_90", "rations")
 """Those that a handout gives."""
@@ -26,7 +25,7 @@ def column_for(metric: str) -> str:
     return _MEAN + metric if metric in _OWN_COLUMNS else metric
 
 
-def means_in(row: Mapping[str, Any]) -> dict[str, Any]:
+def means_in(row: pd.Series) -> Means:
     """A row with its metrics by their own names."""
     return {**row, **{name: row[_MEAN + name] for name in _OWN_COLUMNS if _MEAN + name in row}}
 
@@ -57,8 +56,7 @@ class GazetteerData(Judged):
     """Whether the party has a `turn_back` of its own."""
     first_day: int | None
     """The day on which every trip sets out, if they follow the calendar."""
-    wants: list[dict[str, Any]]
-    """Each `metric`, `sign` and `bound`."""
+    wants: list[SavedWant]
 
     @property
     def conditions(self) -> list[Condition]:
@@ -70,7 +68,7 @@ class GazetteerData(Judged):
 
     @property
     def wish(self) -> str:
-        return Voice(self.about.unit)(*map(wanted, self.conditions))
+        return self.about.voice()(*map(wanted, self.conditions))
 
     @property
     def played(self) -> pd.DataFrame:
@@ -93,15 +91,16 @@ class GazetteerData(Judged):
         is_often = np.maximum(met[RETREAT], met[TIME_OUT]) > endings.MARGIN
         return rows[rows["rations"].isna() | (met[DEATH] >= endings.NOTABLE) | is_often]
 
-    def troubles(self, row: Mapping[str, Any]) -> list[Fact]:
+    def troubles(self, row: pd.Series) -> list[Fact]:
         """The wants that a trip misses, and its bad endings."""
         means = means_in(row)
         missed = self.faults(means, "", self.conditions)
         return [*(each for each in missed if each.metric not in BAD_ENDINGS), *endings.toll(means)]
 
-    def trip_name(self, row: Mapping[str, Any]) -> str:
-        season = f" in {words(row['season'])}" if self.seasons[1:] else ""
-        return f"from {with_article(row['from'])} to {with_article(row['to'])}{season}"
+    def trip_name(self, row: pd.Series) -> str:
+        """Such as "Ford to the end in winter"."""
+        season = f" in {words(row['season'])}" if len(self.seasons) > 1 else ""
+        return f"{with_article(row['from'])} to {with_article(row['to'])}{season}"
 
     @property
     def answer(self) -> list[str]:
@@ -119,7 +118,7 @@ class GazetteerData(Judged):
         if near["days"] < far["days"]:
             days = f"{amount(near['days'])} to {days}"
         first = f"trips between {count} usually take {days}"
-        longest = f"the longest, {self.trip_name(far)},"
+        longest = f"the longest, from {self.trip_name(far)},"
         distance = f"{amount(far['distance'])} {self.about.unit}"
         return [
             f"{first}; {longest} is {distance} and needs {food}",
@@ -133,7 +132,7 @@ class GazetteerData(Judged):
         if rows.empty:
             return [no_way]
         worst = rows.iloc[0]
-        said = f"{self.trip_name(worst)}, {self.say(worst, self.troubles(worst)[:2])}"
+        said = f"from {self.trip_name(worst)}, {self.say(worst, self.troubles(worst)[:2])}"
         if hopeless := int(rows["rations"].isna().sum()):
             lead = f"no amount of food is enough for {counted(hopeless, 'trips')}"
             said = f"{lead}: {said}"

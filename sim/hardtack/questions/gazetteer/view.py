@@ -60,8 +60,8 @@ class GazetteerResult(GazetteerData, Shown):
         note += " Once it is saved, print referee/gazetteer.html and players/gazetteer.html."
         is_small = len(copy.places) <= _MOST_ACROSS
         dangers = [
-            [self.trip_name(row).removeprefix("from "), self.say(row, self.troubles(row))]
-            for row in self.dangerous.to_dict("records")
+            [self.trip_name(row), self.say(row, self.troubles(row))]
+            for _, row in self.dangerous.iterrows()
         ]
         return [
             *([_mileage_chart(copy, note)] if is_small else []),
@@ -71,7 +71,10 @@ class GazetteerResult(GazetteerData, Shown):
 
     def view_charts(self) -> list[Chart]:
         own, known = self.referee.chart(), self.players.chart("players")
-        return [*filter(None, [own, known and replace(known, on_request=True)])]
+        charts = [own] if own else []
+        if known:
+            charts.append(replace(known, on_request=True))
+        return charts
 
     def view_files(self) -> dict[str, Content]:
         """Each copy is in a folder of its own, which is all that its readers need."""
@@ -81,11 +84,11 @@ class GazetteerResult(GazetteerData, Shown):
         picture = None
         for folder, copy in (("referee", self.referee), ("players", self.players)):
             if picture is None or self.secrets:
-                picture = (chart := copy.chart()) and ChartImage.of(chart)
+                chart = copy.chart()
+                picture = ChartImage.of(chart) if chart else None
             if picture:
                 files[f"{folder}/{MAP_FILE}"] = picture.png
-            files[f"{folder}/gazetteer.html"] = copy.page(
-                picture.panels[0] if picture else ""
-            ).encode()
+            svg = picture.panels[0] if picture else ""
+            files[f"{folder}/gazetteer.html"] = copy.page(svg).encode()
             files[f"{folder}/gazetteer.md"] = copy.markdown(with_map=True).encode()
         return files

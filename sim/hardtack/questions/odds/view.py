@@ -61,7 +61,9 @@ def charts(result: OddsData, party: str | None = None, season: str | None = None
             rows, timed = (t[(t["party"] == name) & (t["season"] == when)] for t in (living, odds))
             unit = result.about.unit
             pace.append(partial(_pace, rows=rows, unit=unit, where=where, farthest=farthest))
-            yields.append(partial(_yields, timed=timed, where=where, most=most, title=title))
+            yields.append(
+                partial(_yields, timed=timed, where=where, most=most, title=title, hour=hour)
+            )
     height = curves.rows_height(living["terrain"].nunique())
     feeding = "How far the party can go in a day while it gathers all that it eats: by its own "
     feeding += "orders, or with everyone at work if it has none that give food."
@@ -89,13 +91,16 @@ def _pace(ax: "Axes", rows: pd.DataFrame, unit: str, where: str, farthest: float
     style.label(ax, f"Distance a day{where}", f"{unit} a day", legend=legend)
 
 
-def _yields(ax: "Axes", timed: pd.DataFrame, where: str, most: float, title: str) -> None:
+def _yields(
+    ax: "Axes", timed: pd.DataFrame, where: str, most: float, title: str, hour: str
+) -> None:
     title += where
     if timed.empty:
         return style.nothing(ax, title, "No activity turns time into food.")
     keys = ["activity", "terrain"]
+    labels = {"activity": "activity", "terrain": "terrain", "per_hour": retimed("per hour", hour)}
     best = timed.groupby(keys, sort=False, as_index=False)["per_hour"].max()
-    curves.heatmap(ax, best, keys, "per_hour", (0, most), title)
+    curves.heatmap(ax, best, keys, "per_hour", (0, most), title, labels)
     ax.set_ylabel("")
     return None
 

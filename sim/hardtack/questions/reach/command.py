@@ -20,7 +20,8 @@ from hardtack.files.scenario import Scenario
 from hardtack.files.toml import TomlValue
 from hardtack.questions.reach.varied import joined
 from hardtack.questions.reach.view import ReachResult
-from hardtack.questions.shared.about import describe, together
+from hardtack.questions.shared.about import combined, describe
+from hardtack.questions.shared.judged import saved
 from hardtack.questions.shared.load import Given
 from hardtack.questions.shared.simulator import ExecutionOptions, whole_option
 from hardtack.questions.shared.trials import RunBudget, Trials, as_list
@@ -83,7 +84,7 @@ def reach(
             "Use fewer keys or larger steps."
         )
     files = export.standalone(scenario, dict(settings.grid))
-    options = {"want": asked, "back": back, "stay": stay, "party": party and name}
+    options = {"want": asked, "back": back, "stay": stay, "party": name if party else None}
     command = budget.command("reach", **options, vary=_as_options(files) if vary else None)
     variants = [scenario.variant(each) for each in settings] if vary else [scenario]
     every = [Trips(each, written.parties.index(name), back, stay) for each in variants]
@@ -149,7 +150,7 @@ def _reach(trips: Trips, judge: "_Judge") -> ReachResult:
     nodes_table, steps_table = graph.tables()
     table = WideTable.of(rows)
     return ReachResult(
-        about=replace(reduce(together, judge.abouts), notes=notes),
+        about=replace(reduce(combined, judge.abouts), notes=notes),
         scenario=scenario,
         table=table.frame(),
         steady=table.steady,
@@ -163,10 +164,7 @@ def _reach(trips: Trips, judge: "_Judge") -> ReachResult:
         back=trips.back,
         stay=trips.stay,
         cut_off=int(graph.passable.sum()) - 1 - len(nodes),
-        wants=[
-            {"metric": c.metric.name, "sign": c.sign, "bound": c.bound, "asked": True}
-            for c in judge.wants.conditions
-        ],
+        wants=[saved(want) for want in judge.wants.conditions],
     )
 
 

@@ -4,19 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
-from typing import Any, Self
+from typing import Self, TypedDict
 
 import pandas as pd
 
-from hardtack.questions.shared.judged import Judged
+from hardtack.files.toml import TomlTable, TomlValue
+from hardtack.questions.shared.judged import Judged, SavedWant
 from hardtack.results import endings
 from hardtack.results.conditions import Condition
 from hardtack.results.metrics import DEATH
-from hardtack.results.phrases import amount, counted, listing
-from hardtack.results.wording import Voice, opening, set_to, some, wanted, with_article
+from hardtack.results.phrases import amount, counted, listing, with_article
+from hardtack.results.wording import opening, some, wanted
 
-OF_EACH_VARIANT = ("home", "home_name", "cut_off")
-GROUND = ("nodes", "steps")
+
+class Variant(TypedDict):
+    """One combination of what was varied."""
+
+    settings: TomlTable
+    ground: int
+    """Its number in `nodes` and `steps`."""
+    home: int
+    home_name: str
+    cut_off: int
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -42,12 +51,9 @@ class ReachData(Judged):
     stay: int | None
     cut_off: int
     """How many places or open hexes the party has no way to, or back from."""
-    wants: list[dict[str, Any]]
-    """Each `metric`, `sign` and `bound`."""
-    variants: list[dict[str, Any]] = field(default_factory=list)
-    """With `vary`, each combination's `settings`, its `ground` in `nodes` and `steps`, and its
-    own `home`, `home_name` and `cut_off`. `table` and `marks` then have its number as `variant`.
-    """
+    wants: list[SavedWant]
+    variants: list[Variant] = field(default_factory=list)
+    """With `vary`. `table` and `marks` then have each one's number, from 1, as `variant`."""
 
     @cached_property
     def each(self) -> list[Self]:
@@ -60,15 +66,22 @@ class ReachData(Judged):
         found = []
         for number, variant in enumerate(self.variants, 1):
             marks = None if self.marks is None else rows(self.marks, "variant", number)
-            own = {key: variant[key] for key in OF_EACH_VARIANT}
-            own |= {key: rows(getattr(self, key), "ground", variant["ground"]) for key in GROUND}
-            own["table"] = rows(self.table, "variant", number)
-            own["marks"] = None if marks is None or marks.empty else marks
-            found.append(replace(self, variants=[], **own))
+            own = replace(
+                self,
+                variants=[],
+                table=rows(self.table, "variant", number),
+                marks=None if marks is None or marks.empty else marks,
+                nodes=rows(self.nodes, "ground", variant["ground"]),
+                steps=rows(self.steps, "ground", variant["ground"]),
+                home=variant["home"],
+                home_name=variant["home_name"],
+                cut_off=variant["cut_off"],
+            )
+            found.append(own)
         return found or [self]
 
     @property
-    def axes(self) -> dict[str, list[Any]]:
+    def axes(self) -> dict[str, list[TomlValue]]:
         """The values of each setting that was varied."""
         settings = [variant["settings"] for variant in self.variants]
         keys = settings[0] if settings else ()
@@ -81,7 +94,7 @@ class ReachData(Judged):
         if prod(map(len, used.values())) > len(chosen):
             return f"{len(chosen)} of the {len(self.variants)} combinations"
         said = [
-            set_to(self.phrase(key), own, axes[key], self.about.calendar)
+            self.set_to(key, own, axes[key])
             for key, own in used.items()
             if len(own) < len(axes[key]) or len(own) == 1
         ]
@@ -134,7 +147,7 @@ class ReachData(Judged):
 
     @property
     def safe_means(self) -> str:
-        said = Voice(self.about.unit)(*map(wanted, self.conditions))
+        said = self.about.voice()(*map(wanted, self.conditions))
         return f"{said}, and few end badly" if self.limits else said
 
     @property

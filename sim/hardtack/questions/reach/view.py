@@ -10,6 +10,7 @@ import pandas as pd
 from hardtack.display import style, tips
 from hardtack.display.base import Shown
 from hardtack.display.page import Chart, Table, chosen
+from hardtack.files.toml import is_number
 from hardtack.questions.reach.result import ReachData
 from hardtack.results import endings
 from hardtack.results.conditions import CLOSE
@@ -33,10 +34,8 @@ def _wanted(result: ReachData) -> list[str]:
 def _table(result: ReachData, title: str, rows: pd.DataFrame, detail: bool) -> Table:
     wants = {want.metric.name: want for want in result.conditions}
     bad, records = [e for e in endings.notable(rows) if e not in wants], rows.to_dict("records")
-    keys, days = (
-        ["place", "hex"] if "hex" in rows else ["place"],
-        [] if "days" in wants else ["days"],
-    )
+    keys = ["place", "hex"] if "hex" in rows else ["place"]
+    days = [] if "days" in wants else ["days"]
     cells = [
         *(rows[key] for key in keys),
         map(amount, rows["away"]),
@@ -111,19 +110,15 @@ def _charts_by_variant(result: ReachData, metric: str | None) -> list[Chart]:
     made = []
     spread = np.linspace(0, len(result.each) - 1, _MOST_MAPS).round()
     for n, each in enumerate(result.each):
-        chart, given = charts(each, metric)[0], result.given([n])
+        given = result.given([n])
+        chart = _charts_of_one(each, metric, given)[0]
+        caption = f"With {given}. {chart.caption}"
         made.append(
-            replace(
-                chart,
-                name=f"map_{n + 1}",
-                caption=f"With {given}. {chart.caption}",
-                panels=[partial(chart.panels[0], given=given)],  # type: ignore[call-arg]
-                on_request=n not in spread,
-            )
+            replace(chart, name=f"map_{n + 1}", caption=caption, on_request=n not in spread)
         )
     (key, values), *others = result.axes.items()
     is_one_ground = len({(each["ground"], each["home"]) for each in result.variants}) == 1
-    is_amount = not others and all(type(value) in (int, float) for value in values)
+    is_amount = not others and all(map(is_number, values))
     if metric is None and is_one_ground and is_amount and result.table["meets"].any():
         first = result.each[0]
         by_value = sorted(zip(values, (each.extent for each in result.each), strict=True))
@@ -159,10 +154,13 @@ def _thresholds(ax: "Axes", result: ReachData, key: str, which: str) -> None:
 
 
 def charts(result: ReachData, metric: str | None = None) -> list[Chart]:
+    return (_charts_by_variant if result.variants else _charts_of_one)(result, metric)
+
+
+def _charts_of_one(result: ReachData, metric: str | None, given: str = "") -> list[Chart]:
+    """`given` has the settings, if it is one of several variants."""
     from hardtack.display import maps
 
-    if result.variants:
-        return _charts_by_variant(result, metric)
     table = result.table
     known = [name for name in table if f"{name}_low" in table]
     metrics = chosen("metric", metric, known) if metric else [*dict.fromkeys(_wanted(result))]
@@ -170,13 +168,13 @@ def charts(result: ReachData, metric: str | None = None) -> list[Chart]:
     # A large map is shown as far as it was played.
     whole = len(table) + result.cut_off + 1 == result.nodes["passable"].sum()
     focus = [] if whole else table["node"].tolist()
-    for n, name in enumerate(result.about.marked(metrics)):
+    for n, name in enumerate(result.about.all_marked(metrics)):
         caption = (
             f"The trip from {result.home_name} to each destination, {result.way}, shaded by "
             f"{result.label(name)}. Within the edge, {result.safe_means}. "
             f"Each rests on {table['runs'].iloc[0]:,} runs."
         )
-        panel = partial(_map, result=result, metric=name, focus=focus)
+        panel = partial(_map, result=result, metric=name, focus=focus, given=given)
         height = maps.height(result.nodes, result.steps, 4.3, focus)
         made.append(Chart(name if n else "map", caption, [panel], height=height))
     if result.marks is not None:
@@ -186,7 +184,7 @@ def charts(result: ReachData, metric: str | None = None) -> list[Chart]:
     return made
 
 
-def _map(ax: "Axes", result: ReachData, metric: str, focus: list[int], given: str = "") -> None:
+def _map(ax: "Axes", result: ReachData, metric: str, focus: list[int], given: str) -> None:
     from hardtack.display import maps
 
     table, nodes = result.table, result.nodes.copy()

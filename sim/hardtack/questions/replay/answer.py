@@ -2,6 +2,7 @@
 
 from hardtack.files import export
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlTable
 from hardtack.questions.replay.diaries import WithDiaries
 
 _FOLDER = "answer/"
@@ -10,10 +11,11 @@ _FOLDER = "answer/"
 class WithAnswerPlayed(WithDiaries):
     """A result with `overrides`. Its folder holds the scenario with those set, ready to run."""
 
+    overrides: TomlTable
+
     @property
     def _played(self) -> Scenario | None:
-        overrides = self.facts["overrides"]
-        return self.scenario.variant(overrides) if self.scenario and overrides else None
+        return self.scenario.variant(self.overrides) if self.scenario and self.overrides else None
 
     @property
     def documents(self) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """The typical and the bad run that a report tells."""
 
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -13,7 +12,7 @@ from hardtack.files.export import SCENARIO_FILE
 from hardtack.files.scenario import Scenario
 from hardtack.questions.replay.command import replay, telling
 from hardtack.questions.replay.result import ReplayData, chosen_run
-from hardtack.questions.shared.about import calendar_of
+from hardtack.questions.shared.about import in_terms_of
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.runs import runs_of
 from hardtack.results.result import Result
@@ -40,7 +39,7 @@ def _replayed(
         run = _narrators[result].follow(number, result.about.seed, _MOST_NOTED)
         fields = telling(_narrators[result].program, run.logbook, run.happenings)
         rows = runs[runs["run"] == number]
-        about = replace(result.about, **calendar_of(scenario))
+        about = in_terms_of(scenario, result.about)
         told[number] = ReplayData(about=about, run=number, runs=rows, **fields), run.is_whole
     return told[number]
 

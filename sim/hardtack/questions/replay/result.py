@@ -15,7 +15,7 @@ from hardtack.questions.replay.diary import day_lines
 from hardtack.questions.shared.trails import OnTheMap
 from hardtack.results import undeclared
 from hardtack.results.fates import built_in, deaths_by_cause, wins
-from hardtack.results.labels import shortage, verb, words
+from hardtack.results.labels import metric_named, metrics_of, shortage, words
 from hardtack.results.metrics import FIRST
 from hardtack.results.phrases import Subject, amount, counted, listing, retimed
 from hardtack.results.troubles import (
@@ -24,8 +24,6 @@ from hardtack.results.troubles import (
     going_back,
     is_journey,
     logged,
-    metric_named,
-    metrics_of,
     mishaps,
     strikes,
 )
@@ -180,7 +178,7 @@ class ReplayData(OnTheMap):
             events = self.events[self.events["party"] == party.name]
             decided = events["step"][events["text"].str.match("turns back|the trip ends")]
             if (cause := next(iter(decided), "journey")) != "journey":  # the party's own choice
-                said += f", because of “{words(cause)}”"
+                said += f", {self.about.glossary.because_of(cause)}"
             if days["day"].iloc[-1] == last and not (events["text"] == "the trip ends").any():
                 return f"{said}, and {party.does('get')} home on {self.date(party.name, last)}"
             return f"{said}, and the trip ends {'there' if day == last else after}"
@@ -205,13 +203,17 @@ class ReplayData(OnTheMap):
         day, subject = int(days[first.nights][0]), Subject(party)
         happens = f"{first.name} first strikes"
         if is_stuck := first.column.measures in STUCK:
-            happens = f"{subject.pronoun} {subject.does(verb(first.column))}, starting"
+            does = subject.does(self.about.glossary.verb(first.column))
+            happens = f"{subject.pronoun} {does}, starting"
         return f"{happens} {self._when_and_where(party, day, day, is_stuck)}"
 
     def _toll(self, own: pd.DataFrame) -> str:
         """The worst few things that a run costs one party."""
         (row,) = own.to_dict("records")
-        counts = [(n, "deaths", f" from {cause}") for cause, n in deaths_by_cause(own).items()]
+        counts = [
+            (n, "deaths", f" {self.about.glossary.causes([cause], 'from')}")
+            for cause, n in deaths_by_cause(own).items()
+        ]
         counts = counts or [(row["deaths"], "deaths", "")]
         # Days short of the food are told as those of starving and of short rations.
         lacks = [name for name in _shortages(own) if name != DAYS_SHORT + word(self.about.food)]
@@ -221,8 +223,7 @@ class ReplayData(OnTheMap):
         troubles = [counted(n, noun) + rest for n, noun, rest in counts if n]
         for each in mishaps([c for c in self.about.columns if c.name in own]):
             if size := float(each.size(own)[0]):
-                things, _, fate = each.counted.rpartition(" ")
-                troubles.append(f"{counted(size, things)} {fate}")
+                troubles.append(f"{counted(size, each.things)} {each.fate}")
         if row["peak_fatigue"] > 0 and not row["deaths"]:
             troubles.append(f"fatigue as high as {amount(row['peak_fatigue'])}")
         return listing(troubles[:3])

@@ -8,7 +8,6 @@ import pandas as pd
 
 from hardtack.display import logs, style, tips
 from hardtack.questions.run.party import PartyResult
-from hardtack.results.labels import verb
 from hardtack.results.phrases import amount, fixed, percent, retimed, with_interval
 
 if TYPE_CHECKING:
@@ -20,7 +19,9 @@ _MILD = ("short", "left behind", "left")
 def rates(ax: "Axes", party: PartyResult) -> None:
     rows, troubles = party.rates, party.result.troubles(party.name)
     colours = {t.verb: style.ORANGE for t in troubles if t.column.measures in _MILD}
-    colours |= {verb(column): style.GREY for column in party.columns("record")}
+    colours |= {
+        party.result.about.glossary.verb(column): style.GREY for column in party.columns("record")
+    }
     own = [style.BLUE, *(colours.get(name, style.RED) for name in rows.index[1:])]
     _bars(ax, rows, list(map(percent, rows["estimate"])), own)
     style.rows(ax, list(rows.index))

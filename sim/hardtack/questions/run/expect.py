@@ -9,6 +9,7 @@ from hardtack.questions.shared.wants import Wants
 from hardtack.results import endings
 from hardtack.results.conditions import BROKEN
 from hardtack.results.estimate import ByParty
+from hardtack.results.glossary import Glossary
 from hardtack.results.metrics import Columns
 from hardtack.results.wording import Voice, wanted
 
@@ -17,7 +18,7 @@ def verdicts(
     scenario: Scenario, found: ByParty, runs: Mapping[str, Columns]
 ) -> list[dict[str, Any]]:
     """A row for each condition and party."""
-    wants, voice, rows = Wants(expectations(scenario)), Voice(scenario.trip.unit), []
+    wants, voice, rows = Wants(expectations(scenario)), Voice(Glossary.of(scenario)), []
     twice = wants.read_twice
     both = {
         party: {**own, **endings.lasting(twice, runs[party], own)} for party, own in found.items()

@@ -9,7 +9,7 @@ from hardtack.day.columns import BY_EXPEDITION, Column, stop_heading
 from hardtack.files.scenario import Scenario
 from hardtack.map.graph import place_key
 from hardtack.results.estimate import Estimates
-from hardtack.results.troubles import metrics_of
+from hardtack.results.labels import metrics_of
 
 KEYS, REACHED = ["party", "expedition", "began"], "reached_"
 SHARES, AMOUNTS = ["retreated", "lost_someone"], ["days", "takings", "cost"]

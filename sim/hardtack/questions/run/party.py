@@ -10,8 +10,8 @@ from hardtack.display.logs import on_the_calendar
 from hardtack.files.review import FOOD
 from hardtack.language.words import word
 from hardtack.questions.run.result import RunData
-from hardtack.results.labels import column_of, verb
-from hardtack.results.troubles import DETAILS, counted, metrics_of
+from hardtack.results.labels import column_of, metrics_of
+from hardtack.results.troubles import DETAILS, markers_left
 
 
 class PartyResult:
@@ -56,10 +56,11 @@ class PartyResult:
 
         Arrival comes first, then what goes wrong, and then some things that never do.
         """
-        columns = map(column_of, self.result.about.marked(list(self.mean)))
+        columns = map(column_of, self.result.about.all_marked(list(self.mean)))
         rates = [c for c in columns if c.form == "rate" and c.measures not in ("first", *DETAILS)]
         rates = [c for c in rates if not self.result.about.repeats_hunger(c)]
         rates.sort(key=lambda c: (c.measures == "outcome", c.measures == "deaths"))
+        verb = self.result.about.glossary.verb
         names = {c.name: "all perish" if c.name == "perished" else verb(c) for c in rates}
         rare = [c.name for c in self.columns("outcome") if c.name not in ("arrived", "perished")]
         ends = self.metrics[["estimate", "low", "high"]]
@@ -79,7 +80,7 @@ class PartyResult:
     @property
     def markers(self) -> list[str]:
         """What else it sets out with and counts, such as `animals`."""
-        return [column.of for column in counted(self.declared)]
+        return [column.of for column in markers_left(self.declared)]
 
     @property
     def overtime(self) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hardtack.results.about import About
 from hardtack.results.estimate import ByParty
-from hardtack.results.troubles import metrics_of
+from hardtack.results.labels import metrics_of
 
 RATIONS = ("left", "taken", "remaining")
 PLACE_COLUMNS = ["party", "place", "reached", "day", "date", *RATIONS]

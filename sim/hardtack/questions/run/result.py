@@ -14,7 +14,6 @@ from hardtack.questions.run.story import Story, expected, race
 from hardtack.questions.shared.trails import OnTheMap
 from hardtack.results.estimate import Estimate
 from hardtack.results.fates import built_in, deaths_by_cause, wins
-from hardtack.results.labels import verb
 from hardtack.results.phrases import Subject
 from hardtack.results.troubles import (
     DETAILS,
@@ -104,7 +103,7 @@ class RunData(OnTheMap):
         home = rows.get(built_in(rows, "turned_back"))
         rates = [c for c in rates if c.measures != "gave up" or rows[c.name] != home]
         rates.sort(key=lambda c: (c.measures == "outcome", c.measures == "deaths"))
-        found = [Trouble(verb(c), c, c.of, *rows[c.name]) for c in rates]
+        found = [Trouble(self.about.glossary.verb(c), c, c.of, *rows[c.name]) for c in rates]
         # Where no dice take part, no interval has any width.
         exact = rows["arrived"][1] == rows["arrived"][2]
         for each in mishaps(columns):

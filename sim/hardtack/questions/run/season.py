@@ -10,8 +10,8 @@ from hardtack.display import style
 from hardtack.display.page import Table
 from hardtack.questions.run.expeditions import AMOUNTS, REACHED
 from hardtack.questions.run.story import Story, in_share
+from hardtack.results.labels import metric_named
 from hardtack.results.phrases import about_percent, amount, counted, fixed, percent
-from hardtack.results.troubles import metric_named
 from hardtack.results.wording import opening
 
 if TYPE_CHECKING:

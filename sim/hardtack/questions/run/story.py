@@ -11,10 +11,10 @@ from hardtack.day.columns import Column
 from hardtack.files.review import FOOD
 from hardtack.results.about import About
 from hardtack.results.fates import built_in
-from hardtack.results.labels import metric_label, words
-from hardtack.results.phrases import Subject, about_percent, counted, listing
-from hardtack.results.troubles import OWN_CHOICE, STUCK, Trouble, metrics_of
-from hardtack.results.whereabouts import Onset, place_name
+from hardtack.results.labels import metrics_of
+from hardtack.results.phrases import Subject, about_percent, counted, listing, place_name
+from hardtack.results.troubles import OWN_CHOICE, STUCK, Trouble
+from hardtack.results.whereabouts import Onset
 from hardtack.results.wording import opening, rough
 
 _MOST_WINNERS = 3
@@ -170,11 +170,12 @@ class Story:
         if self.last_day + self.start_day - 1 == self.about.deadline:
             verbs["timed_out"] = f"miss the deadline of {self.date(self.last_day)}"
         named = list(self.deaths)
-        causes = listing(named if len(named) <= 2 else [*named[:2], "other causes"], "or")
+        named = named if len(named) <= 2 else [*named[:2], "other causes"]
+        causes = self.about.glossary.causes
         if self.mean["perished"] == self.mean["lost_someone"]:
-            verbs["perished"] = f"perish of {causes}" if causes else "perish"
+            verbs["perished"] = f"perish {causes(named, 'of')}".strip()
         else:
-            verbs["lost_someone"] = f"lose someone to {causes}" if causes else "lose someone"
+            verbs["lost_someone"] = f"lose someone {causes(named, 'to')}".strip()
             verbs["perished"] = "perish"
         if cause := self._cause_of_giving_up():
             verbs[home] += f" {cause}"
@@ -196,7 +197,7 @@ class Story:
         """The event or script that most often does it, unless it is the party's own choice."""
         causes = metrics_of(self.columns, "gave up by")
         cause = max(causes, key=lambda each: self.mean[causes[each]], default=OWN_CHOICE)
-        return "" if cause == OWN_CHOICE else f"because of “{words(cause)}”"
+        return "" if cause == OWN_CHOICE else self.about.glossary.because_of(cause)
 
     def _hardships(self) -> list[list[Trouble]]:
         """The troubles that end no run, the commonest first. Hunger and starving go together."""
@@ -251,7 +252,7 @@ def expected(rows: Sequence[Mapping[str, Any]], about: About, several: bool) -> 
             "The expectation" if len(rows) == 1 else f"{len(failing)} of {len(rows)} expectations"
         )
         first, metric = failing[0], about.marked(failing[0]["metric"])
-        wish = first.get("wish") or f"{metric_label(metric, about.unit)} would be otherwise"
+        wish = first.get("wish") or f"{about.glossary.label(metric)} would be otherwise"
         whose = f" for {first['party']}" if several else ""
         found = f"it is {rough(metric, first['estimate'])}{whose}"
         found = ", and ".join(filter(None, [found, first.get("cut_short")]))

@@ -13,11 +13,10 @@ from hardtack.questions.run.places import RATIONS
 from hardtack.questions.run.result import RunData
 from hardtack.questions.run.story import Story
 from hardtack.results.fates import built_in, wins
-from hardtack.results.labels import is_share
+from hardtack.results.labels import is_share, metrics_of
 from hardtack.results.metrics import FIRST
 from hardtack.results.phrases import amount, figure, fixed, percent, retimed, with_interval
-from hardtack.results.troubles import counted, metrics_of
-from hardtack.results.wording import heading
+from hardtack.results.troubles import markers_left
 
 _ON_SCREEN = 2
 
@@ -59,7 +58,7 @@ def _outcomes(party: PartyResult) -> Table:
         ]
         for name, share, low, high in rates.itertuples()
     ]
-    for metric in result.about.marked(_amounts(party)):
+    for metric in result.about.all_marked(_amounts(party)):
         own = party.metrics.loc[metric]
         interval = _interval(metric, own["low"], own["high"], party.varies(metric))
         spread = f"usually {amount(own['p5'])} to {amount(own['p95'])}"
@@ -96,7 +95,7 @@ def _amounts(party: PartyResult) -> list[str]:
         is_left = column.measures == "left" and party.mean[column.name]
         is_own = column.measures in ("marker", "record") and column.form != "rate"
         is_season = column.measures in ("expeditions", "retreats", "takings")
-        if is_left or is_own or is_season or column in counted(party.declared):
+        if is_left or is_own or is_season or column in markers_left(party.declared):
             metrics.append(column.name)
     return metrics
 
@@ -110,7 +109,7 @@ def _parties(parties: list[PartyResult]) -> Table:
     metrics = [built_in(result.runs, FIRST)] if wins(result.runs) else []
     metrics += ["days", "rations_left"]
     metrics += [c.name for c in parties[0].columns("record") if c.form != "rate"]
-    metrics = result.about.marked(metrics)
+    metrics = result.about.all_marked(metrics)
     rows = [
         [
             party.name,
@@ -119,7 +118,7 @@ def _parties(parties: list[PartyResult]) -> Table:
         ]
         for party in parties
     ]
-    columns = ["", *rates.index, *(heading(metric, result.about.unit) for metric in metrics)]
+    columns = ["", *rates.index, *map(result.heading, metrics)]
     return Table(f"Shares and means, over {result.run_count:,} runs", columns, rows)
 
 

@@ -25,8 +25,9 @@ from hardtack.questions.shared.trials import RunBudget, as_list
 from hardtack.results import endings
 from hardtack.results.conditions import Metric
 from hardtack.results.estimate import ByParty
+from hardtack.results.glossary import Glossary
 from hardtack.results.paired import Paired
-from hardtack.results.settings import in_prose, setting_label
+from hardtack.results.settings import setting_name
 from hardtack.results.wording import Voice, set_to
 
 STEP = 0.1
@@ -222,12 +223,9 @@ def _harsh(scenario: Scenario, ends: _Ends, parties: list[str], endless: list[st
         before = {metric: pairs[party, metric].before.mean for metric in endings.JUDGED_BY}
         after = {metric: pairs[party, metric].after.mean for metric in endings.JUDGED_BY}
         if rises := endings.rises(before, after, party in endless):
-            step = set_to(
-                in_prose(setting_label(end.path, scenario), scenario), [end.value], [end.value]
-            )
-            said = Voice(scenario.trip.unit, party if len(scenario.trip.party) > 1 else "")(
-                rises[0]
-            )
+            step = set_to(setting_name(end.path, scenario), [end.value], [end.value])
+            voice = Voice(Glossary.of(scenario), party if len(scenario.trip.party) > 1 else "")
+            said = voice(rises[0])
             found.append((-sum(endings.shares(after).values()), f"with {step}, {said}"))
     return [said for _, said in sorted(found)]
 

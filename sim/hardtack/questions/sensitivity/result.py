@@ -7,7 +7,7 @@ import pandas as pd
 
 from hardtack.questions.shared.judged import ENDLESS, Judged
 from hardtack.results import endings
-from hardtack.results.labels import column_of, is_share, measure_of, verb
+from hardtack.results.labels import is_share, measure_of
 from hardtack.results.phrases import about_percent, change_with_interval, listing
 from hardtack.results.wording import Fact, fact, opening, rough, value_text
 
@@ -84,7 +84,7 @@ class SensitivityData(Judged):
         for to, (size, _, _) in (each for each in taken if each[1][1] * each[1][2] > 0):
             if is_share(self.metric):
                 many = f"{about_percent(abs(size))[:-1]} {'more' if size > 0 else 'fewer'}"
-                whole = f"{many} runs in 100 {verb(column_of(self.metric))}"
+                whole = f"{many} runs in 100 {self.heading(self.metric)}"
             else:
                 many = f"{rough(self.metric, abs(size))} {'more' if size > 0 else 'fewer'}"
                 whole = self.say({}, [Fact(self.metric, many)])

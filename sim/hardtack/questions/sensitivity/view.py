@@ -69,7 +69,7 @@ def charts(result: SensitivityData, party: str | None = None, top: int = _LEADIN
 
 def _tornado(ax: "Axes", result: SensitivityData, party: str, rows: pd.DataFrame) -> None:
     metric = result.metric
-    what = style.metric_label(metric, result.about.unit)
+    what = result.label(metric)
     title = f"What moves {what}" + (f" for {party}" if len(result.baseline) > 1 else "")
     if rows.empty:
         style.nothing(ax, title, "No step of any setting changed it in any run.")

@@ -2,21 +2,22 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from hardtack.collector import collector_paused
 from hardtack.day.lint import notes_on
 from hardtack.day.program import Program
 from hardtack.files import export, paths
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlValue
 from hardtack.language.syntax import Node, parse_formula
 from hardtack.language.words import QUALIFIER
-from hardtack.results.about import About
+from hardtack.results.about import About, Assumption
+from hardtack.results.glossary import Glossary
 
 
 @collector_paused()
 def describe(
-    trip: Scenario,
+    subject: Scenario,
     programs: Sequence[Program],
     seed: int,
     command: str,
@@ -25,7 +26,7 @@ def describe(
     *,
     read: Collection[str],
 ) -> About:
-    """The provenance of a study of `trip` that ran these programs, and `read` some values."""
+    """The provenance of a study of `subject` that ran these programs, and `read` some values."""
     scenarios = [program.scenario for program in programs]
     code = list(dict.fromkeys(name for scenario in scenarios for name in scenario.code))
     found = [note for program in programs for note in notes_on(program)]
@@ -34,48 +35,51 @@ def describe(
             f"Python code took part ({', '.join(code)}). The saved scenario cannot hold it."
         )
     declared = (c for program in programs for own in program.columns.values() for c in own)
-    return About(
-        name=trip.name,
-        unit=trip.trip.unit,
-        food=trip.food.removeprefix(QUALIFIER).replace("_", " "),
+    about = About(
+        name=subject.name,
+        unit=subject.trip.unit,
+        food=subject.food.removeprefix(QUALIFIER).replace("_", " "),
         packs=list(dict.fromkeys(scenario.base.name for scenario in scenarios)),
         seed=seed,
         command=command,
-        files=dict(export.standalone(trip) if files is None else files),
+        files=dict(export.standalone(subject) if files is None else files),
         credits=list(dict.fromkeys(c for scenario in scenarios for c in scenario.pack.credits)),
         notes=list(dict.fromkeys([*found, *notes])),
-        assumptions=assumptions(trip, programs, read),
+        assumptions=assumptions(subject, programs, read),
         code=code,
         columns=list({column.name: column for column in declared}.values()),
-        **calendar_of(trip),
+    )
+    return in_terms_of(subject, about)
+
+
+def in_terms_of(scenario: Scenario, about: About) -> About:
+    """With a scenario's dates, its unit of time and its places."""
+    calendar, start, glossary = scenario.calendar, scenario.start, Glossary.of(scenario)
+    return replace(
+        about,
+        start="" if start is None else str(*calendar.written([start])),
+        deadline=scenario.deadline,
+        calendar=calendar,
+        hour=glossary.hour,
+        sites=dict(glossary.sites),
     )
 
 
-def calendar_of(scenario: Scenario) -> dict[str, Any]:
-    """The fields of `About` that give a scenario's dates and its unit of time."""
-    calendar, start = scenario.calendar, scenario.start
-    written = "" if start is None else str(*calendar.written([start]))
-    return {
-        "start": written,
-        "deadline": scenario.deadline,
-        "calendar": calendar,
-        "hour": scenario.rules.day.hour,
-    }
-
-
-def together(first: About, second: About) -> About:
+def combined(first: About, second: About) -> About:
     """The provenance of a study that was made in two parts."""
-    lists = {
-        name: list(dict.fromkeys([*getattr(first, name), *getattr(second, name)]))
-        for name in ("packs", "credits", "notes", "code")
-    }
-    rows = _once_each([*first.assumptions, *second.assumptions])
-    return replace(first, **lists, assumptions=rows)  # type: ignore[arg-type]
+    return replace(
+        first,
+        packs=list(dict.fromkeys(first.packs + second.packs)),
+        credits=list(dict.fromkeys(first.credits + second.credits)),
+        notes=list(dict.fromkeys(first.notes + second.notes)),
+        code=list(dict.fromkeys(first.code + second.code)),
+        assumptions=_once_each(first.assumptions + second.assumptions),
+    )
 
 
-def _once_each(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def _once_each(rows: Sequence[Assumption]) -> list[Assumption]:
     """A value counts as the pack's if it is in any of these rows."""
-    found: dict[tuple[str, str], dict[str, Any]] = {}
+    found: dict[tuple[str, str], Assumption] = {}
     for row in rows:
         if row["origin"] != "yours" or (row["pack"], row["path"]) not in found:
             found[row["pack"], row["path"]] = row
@@ -84,20 +88,20 @@ def _once_each(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def assumptions(
     scenario: Scenario, programs: Sequence[Program], read: Collection[str]
-) -> list[dict[str, Any]]:
+) -> list[Assumption]:
     """The named values that these programs rest on, as `About.assumptions` has them."""
     rows = []
     for program in programs:
         pack = program.scenario.base.name
         home = scenario if scenario.base.name == pack else program.scenario
         for path, value, origin in _read(program, home, read):
-            rows.append({"pack": pack, "path": path, "value": value, "origin": origin})
+            rows.append(Assumption(pack=pack, path=path, value=value, origin=origin))
     return _once_each(rows)
 
 
 def _read(
     program: Program, home: Scenario, read: Collection[str]
-) -> Iterator[tuple[str, object, str]]:
+) -> Iterator[tuple[str, TomlValue, str]]:
     """The path, value and origin of each value that a program read, apart from neutral ones.
 
     A value of the pack's counts only if some cell leaves it as it is. One that every cell sets is

@@ -1,22 +1,39 @@
 """What the results that pass judgement on some choices have in common."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from hardtack.day.columns import Column
+from hardtack.files.toml import TomlValue
 from hardtack.results import endings
 from hardtack.results.conditions import Condition, Metric
 from hardtack.results.endings import Choices, Means, Rule
-from hardtack.results.labels import Declared, is_share
+from hardtack.results.labels import Declared, is_share, metric_named
 from hardtack.results.metrics import BAD_ENDINGS, DEATH, TIME_OUT
 from hardtack.results.phrases import figure, percent, with_interval
 from hardtack.results.result import Result
-from hardtack.results.settings import in_prose
-from hardtack.results.wording import Fact, Voice, fact, heading
+from hardtack.results.settings import setting_name
+from hardtack.results.wording import Fact, fact, set_to
 
 ENDLESS = "no run reaches the end, so the figures stop at the last day allowed"
 _LATE = Declared(Column(TIME_OUT, "outcome", "deadline", "rate"))
+
+
+class SavedWant(TypedDict):
+    """A `Condition` among a result's facts."""
+
+    metric: str
+    sign: str
+    bound: float
+    party: NotRequired[str | None]
+    text: NotRequired[str]
+    """As it is typed. A result of version 0.1.0 may have its sign only here."""
+
+
+def saved(want: Condition) -> SavedWant:
+    """Without its party."""
+    return SavedWant(metric=want.metric.name, sign=want.sign, bound=want.bound)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -28,17 +45,21 @@ class Judged(Result):
     limits: dict[str, dict[str, float]] = field(default_factory=dict)
     """For each party, the share of runs that was allowed to meet each bad ending."""
 
-    def condition(self, want: Mapping[str, Any]) -> Condition:
+    def condition(self, want: SavedWant) -> Condition:
         """A want as it was saved."""
         sign = want.get("sign") or want["text"].split()[-2]
         return Condition(Metric(want["metric"], want.get("party")), sign, want["bound"])
 
     def phrase(self, key: str) -> str:
         """A key path as it is said in a sentence."""
-        return in_prose(self.setting_label(key), self.scenario)
+        return setting_name(key, self.scenario).prose
+
+    def set_to(self, key: str, chosen: Sequence[TomlValue], among: Sequence[TomlValue]) -> str:
+        """A key path at some of its values, to follow "with"."""
+        return set_to(setting_name(key, self.scenario), chosen, among, self.about.calendar)
 
     def headings(self, metrics: Iterable[str]) -> list[str]:
-        return [heading(self._named(metric), self.about.unit) for metric in metrics]
+        return [self.about.glossary.heading(self._named(m)) for m in self.about.all_marked(metrics)]
 
     def _named(self, metric: str) -> str:
         """Where there is a deadline, to run out of days is to miss it."""
@@ -46,12 +67,13 @@ class Judged(Result):
 
     def say(self, row: Means, facts: Sequence[Fact], party: str = "") -> str:
         """Some facts about a row. If one is that people die, it comes last, with the cause."""
-        is_bad = any(each.metric in BAD_ENDINGS and not each.instead_of for each in facts)
-        blocked = (Declared(c) for c in self.about.columns if is_bad and c.measures == "blocked")
-        facts = [*(fact(m, row[m]) for m in blocked if row.get(m, 0) >= endings.NOTABLE), *facts]
+        blocked = metric_named(self.about.columns, "blocked")
+        ends_badly = any(each.metric in BAD_ENDINGS and not each.instead_of for each in facts)
+        if ends_badly and row.get(blocked, 0) >= endings.NOTABLE:
+            facts = [fact(blocked, row[blocked]), *facts]
         facts = [each._replace(metric=self._named(each.metric)) for each in dict.fromkeys(facts)]
         deaths = [each for each in facts if each.metric == DEATH and not each.instead_of]
-        said = Voice(self.about.unit, party)(*(f for f in facts if f not in deaths), *deaths)
+        said = self.about.voice(party)(*(f for f in facts if f not in deaths), *deaths)
         return said + endings.deadliest(row, self.about) if deaths else said
 
     def faults(self, row: Means, party: str, wants: Iterable[Condition]) -> list[Fact]:

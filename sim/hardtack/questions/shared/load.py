@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from hardtack.day.lint import notes_on
 from hardtack.day.program import Program, program_of
@@ -30,25 +30,25 @@ class LoadedScenario(Scenario):
 
 def load(
     scenario: Given,
-    overrides: Mapping[str, Any] | None = None,
-    processes: Iterable[Callable[..., Any]] = (),
+    overrides: Mapping[str, object] | None = None,
+    processes: Iterable[Callable[..., object]] = (),
 ) -> Scenario:
     """A checked scenario, from a TOML file or a dict. Raises ScenarioError on bad input.
 
     `overrides` sets key paths on top of it. `processes` are SimPy processes of your own.
     """
     if isinstance(scenario, Scenario):
-        trip = scenario.variant(overrides) if overrides else scenario
+        loaded = scenario.variant(overrides) if overrides else scenario
     else:
-        trip = _with_joint_paths(LoadedScenario, ScenarioSource.of(scenario), overrides)
+        loaded = _with_joint_paths(LoadedScenario, ScenarioSource.of(scenario), overrides)
     if processes := tuple(processes):
-        trip = trip.with_processes(*processes)
-    if trip is not scenario:
-        expectations(trip)
-        _check_unused_parts(trip)
-        for note in notes_on(program_of(trip)):
+        loaded = loaded.with_processes(*processes)
+    if loaded is not scenario:
+        expectations(loaded)
+        _check_unused_parts(loaded)
+        for note in notes_on(program_of(loaded)):
             warnings.warn(note, ScenarioWarning, stacklevel=2)
-    return trip
+    return loaded
 
 
 def _check_unused_parts(scenario: Scenario) -> None:

@@ -1,13 +1,13 @@
 """The values that a search tries: a list as given, or a span that it divides for itself."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import ceil, floor, log10
-from typing import Any
 
 from hardtack.errors import Place
 from hardtack.files import grid
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlValue, is_number
 from hardtack.language.words import number, spelled_number
 from hardtack.questions.shared.parameters import Parameters, tidy
 
@@ -19,11 +19,11 @@ _FINEST = 5_000
 
 
 @dataclass
-class Span:
+class SearchSpace:
     """One setting, and the values to try."""
 
     key: str
-    values: list[Any]
+    values: list[TomlValue]
     """In rising order, if they are numbers."""
     text: str | None = None
     """What a command line would say, if it is not a list."""
@@ -32,19 +32,28 @@ class Span:
     whole: bool = False
 
     @property
-    def numeric(self) -> bool:
-        return all(type(value) in (int, float) for value in self.values)
+    def numbers(self) -> list[float]:
+        """Its values, if they are all numbers."""
+        numbers = [value for value in self.values if is_number(value)]
+        return numbers if len(numbers) == len(self.values) else []
 
-    def divide(self, low: float, high: float) -> bool:
-        """Adds values between two neighbours. Returns whether there was room for any."""
-        if self.finest is None or high - low < self.finest * 1.5:
+    @property
+    def numeric(self) -> bool:
+        return bool(self.numbers)
+
+    def divide(self, position: int) -> bool:
+        """Adds values between one and the next. Returns whether there was room for any."""
+        if self.finest is None:
+            return False
+        low, high = self.numbers[position : position + 2]
+        if high - low < self.finest * 1.5:
             return False
         step = max(_round_step((high - low) / 10), self.finest)
-        self.values = sorted({*self.values, *_steps(low, high, step)})
+        self.values = [*sorted({*self.numbers, *_steps(low, high, step)})]
         return True
 
 
-def span_of(scenario: Scenario, vary: Mapping[str, Any] | None) -> Span:
+def span_of(scenario: Scenario, vary: Mapping[str, object] | None) -> SearchSpace:
     """Reads `vary`, or else the scenario's `[sweep]`."""
     if vary is not None and not isinstance(vary, Mapping):
         raise scenario.place_of("vary").wrong(
@@ -61,19 +70,19 @@ def span_of(scenario: Scenario, vary: Mapping[str, Any] | None) -> Span:
         values = f"{values[0]}:{values[-1]}:{values.step}"
     if bounds := _bounds(values):
         return _divided(scenario, key, *bounds)
-    span = Span(key, scenario.axes({key: values})[key])
+    span = SearchSpace(key, scenario.axes({key: values})[key])
     if span.numeric:
-        span.values.sort()
+        span.values = [*sorted(span.numbers)]
         span.text = values if isinstance(values, str) else None
     return span
 
 
-def spans_of(scenario: Scenario, vary: Mapping[str, Any]) -> list[Span]:
+def spans_of(scenario: Scenario, vary: Mapping[str, object]) -> list[SearchSpace]:
     """The same for any number of settings."""
     return [span_of(scenario, {key: values}) for key, values in _flat(vary)]
 
 
-def _flat(vary: Mapping[str, Any], prefix: str = "") -> Any:
+def _flat(vary: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, given in vary.items():
         if isinstance(given, Mapping) and given and not {"from", "to"} & set(given):
             yield from _flat(given, f"{prefix}{key}.")
@@ -81,18 +90,19 @@ def _flat(vary: Mapping[str, Any], prefix: str = "") -> Any:
             yield f"{prefix}{key}", given
 
 
-def _bounds(values: Any) -> list[Any] | None:
+def _bounds(values: object) -> list[object] | None:
     """The two ends of a range with no step: "0:80", (0, 80) or {"from": 0, "to": 80}."""
     if isinstance(values, Mapping) and set(values) == {"from", "to"}:
         values = values["from"], values["to"]
         return list(values) if spelled_number(str(values[0])) is not None else None
     if isinstance(values, str) and values.count(":") == 1 and "," not in values:
         values = tuple(map(grid.typed, values.split(":")))
-    pair = isinstance(values, tuple) and len(values) == 2
-    return list(values) if pair and all(type(end) in (int, float) for end in values) else None
+    if isinstance(values, tuple) and len(values) == 2 and all(map(is_number, values)):
+        return list(values)
+    return None
 
 
-def _divided(scenario: Scenario, key: str, *bounds: object) -> Span:
+def _divided(scenario: Scenario, key: str, *bounds: object) -> SearchSpace:
     try:
         low, high = sorted(map(number, bounds))
     except ValueError as error:
@@ -106,11 +116,11 @@ def _divided(scenario: Scenario, key: str, *bounds: object) -> Span:
         whole = low == high or not parameters.allows(key, low + 0.5)
     text = f"{low:.0f}:{high:.0f}" if whole else f"{low!r}:{high!r}"
     if low == high:
-        return Span(key, [tidy(low)], text)
+        return SearchSpace(key, [tidy(low)], text)
     in_full = whole and high - low <= _EVERY_WHOLE
     step = 1 if in_full else _round_step((high - low) / _COARSE)
     finest = 1 if whole else 10.0 ** ceil(log10((high - low) / _FINEST))
-    return Span(key, _steps(low, high, step), text, finest, whole)
+    return SearchSpace(key, [*_steps(low, high, step)], text, finest, whole)
 
 
 def _round_step(least: float) -> float:
@@ -119,7 +129,7 @@ def _round_step(least: float) -> float:
     return next(power * n for n in (1, 2, 5, 10) if power * n >= least * (1 - 1e-9))
 
 
-def _steps(low: float, high: float, step: float) -> list[Any]:
+def _steps(low: float, high: float, step: float) -> list[float]:
     """Both ends, and the multiples of a step between them."""
     inside = (n * step for n in range(ceil(low / step), floor(high / step) + 1))
     return sorted({tidy(value) for value in (low, *inside, high)})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -50,8 +50,34 @@ class OnTheMap(Result):
         return Whereabouts(days, legs, self.nodes if roams else None)
 
 
-def on_the_map(scenario: Scenario, logbook: Logbook, days: pd.DataFrame) -> dict[str, Any]:
-    """Those fields, for the runs in a day log."""
+class MapTables(TypedDict, total=False):
+    """The fields of `OnTheMap`."""
+
+    nodes: pd.DataFrame
+    steps: pd.DataFrame
+    trail: pd.DataFrame
+
+
+def distinct_grounds(
+    grounds: Sequence[tuple[pd.DataFrame, pd.DataFrame]],
+) -> tuple[list[int], pd.DataFrame, pd.DataFrame]:
+    """A number for each pair of nodes and steps, and those that differ, with it as `ground`."""
+    kept: list[tuple[pd.DataFrame, pd.DataFrame]] = []
+    numbers = []
+    for nodes, steps in grounds:
+        alike = (n for n, (a, b) in enumerate(kept) if nodes.equals(a) and steps.equals(b))
+        numbers.append(next(alike, len(kept)))
+        if numbers[-1] == len(kept):
+            kept.append((nodes, steps))
+    nodes, steps = (
+        pd.concat([table.assign(ground=n) for n, table in enumerate(tables)], ignore_index=True)
+        for tables in zip(*kept, strict=True)
+    )
+    return numbers, nodes, steps
+
+
+def on_the_map(scenario: Scenario, logbook: Logbook, days: pd.DataFrame) -> MapTables:
+    """For the runs in a day log."""
     roaming = [party for party in scenario.trip.party if not scenario.trip.route_of(party)]
     if not roaming:
         return {}
@@ -95,13 +121,13 @@ def travelled(nodes: pd.DataFrame, steps: pd.DataFrame, taken: pd.Series) -> lis
 
 
 def map_charts(
-    result: Result,
+    result: OnTheMap,
     days: pd.DataFrame,
     found: Mapping[str, Sequence[Strike]],
     run: int | None = None,
 ) -> list[Chart]:
     """The map of all logged runs, or of one. `found` has the troubles in each party's `days`."""
-    assert isinstance(result, OnTheMap)
+
     if result.nodes is None or result.trail is None or days.empty:
         return []
     from hardtack.display import maps
@@ -159,15 +185,15 @@ def _map(
         marks.append(maps.Layer(name, counts / runs, percent=True))
     if parts == 1 and (trail["covered"] < 1).any():
         parts = _HEX_PARTS
-    lines: dict[str, Any] = (
-        {"traffic": maps.Layer("share of runs", _traffic(trail, steps, parts) / runs, True)}
-        if run is None
-        else _path(trail, steps, camps[shown].iloc[-1])
+    home, unit = steps["tail"].iloc[trail["step"].iloc[0]], result.about.unit
+    draw = partial(
+        maps.draw_map, ax, nodes, steps, title, unit, marks=marks, home=home, focus=focus
     )
-    home = steps["tail"].iloc[trail["step"].iloc[0]]
-    maps.draw_map(
-        ax, nodes, steps, title, result.about.unit, marks=marks, home=home, focus=focus, **lines
-    )
+    if run is None:
+        draw(traffic=maps.Layer("share of runs", _traffic(trail, steps, parts) / runs, True))
+    else:
+        path, spans = _path(trail, steps, camps[shown].iloc[-1])
+        draw(path=path, spans=spans)
 
 
 def _stations(
@@ -195,7 +221,9 @@ def _traffic(trail: pd.DataFrame, steps: pd.DataFrame, parts: int) -> np.ndarray
     return np.bincount(once, minlength=size).reshape(-1, parts)
 
 
-def _path(trail: pd.DataFrame, steps: pd.DataFrame, end: pd.Series) -> dict[str, Any]:
+def _path(
+    trail: pd.DataFrame, steps: pd.DataFrame, end: pd.Series
+) -> tuple[list[int], list[tuple[float, float]]]:
     """One run's steps, and where on each it started and stopped."""
     path, spans = [], []
     for n, (step, covered) in enumerate(zip(trail["step"], trail["covered"], strict=True), 1):
@@ -205,4 +233,4 @@ def _path(trail: pd.DataFrame, steps: pd.DataFrame, end: pd.Series) -> dict[str,
         if covered < 1 and (n < len(trail) or end["head"] == tail):
             path.append(step)
             spans.append((covered, 1 - end["along"] if n == len(trail) and end["along"] else 0))
-    return {"path": path, "spans": spans}
+    return path, spans

@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby, pairwise
 from math import inf
-from typing import Any, Unpack
+from typing import Unpack
 
 from hardtack.files import export
 from hardtack.files.scenario import Scenario
-from hardtack.files.toml import TomlValue
+from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.questions.shared.about import describe
+from hardtack.questions.shared.judged import SavedWant, saved
 from hardtack.questions.shared.load import Given, Vocabulary, load
 from hardtack.questions.shared.simulator import ExecutionOptions
-from hardtack.questions.shared.span import Span, span_of
+from hardtack.questions.shared.span import SearchSpace, span_of
 from hardtack.questions.shared.trials import RunBudget, Trials, as_list, days_needed
 from hardtack.questions.shared.wants import Wants
 from hardtack.questions.solve.view import SolveResult
@@ -30,7 +31,7 @@ _NEIGHBOURS = 2
 
 def solve(
     scenario: Given,
-    vary: Mapping[str, Any] | None = None,
+    vary: Mapping[str, object] | None = None,
     want: str | Sequence[str] = (),
     runs: int | None = None,
     seed: int = 0,
@@ -104,9 +105,8 @@ def _wants(scenario: Scenario, want: str | Sequence[str], vocabulary: Vocabulary
     return Wants(conditions)
 
 
-def _row(want: Condition, party: str) -> dict[str, object]:
-    said = {"text": str(want), "party": party, "metric": want.metric.name}
-    return said | {"sign": want.sign, "bound": want.bound}
+def _row(want: Condition, party: str) -> SavedWant:
+    return {"text": str(want), "party": party, **saved(want)}
 
 
 def _table(
@@ -129,7 +129,7 @@ class _Search:
     def __init__(
         self,
         scenario: Scenario,
-        span: Span,
+        span: SearchSpace,
         want: str | Sequence[str],
         budget: RunBudget,
         max_days: int | None = None,
@@ -177,8 +177,8 @@ class _Search:
         value = next(value for value in self.span.values if repr(value) == key)
         return self._scenario.variant(self.overrides(value))
 
-    def overrides(self, value: Any) -> dict[str, Any]:
-        return self._longer | {self.span.key: value}
+    def overrides(self, value: TomlValue) -> TomlTable:
+        return {**self._longer, self.span.key: value}
 
     @property
     def all(self) -> range:
@@ -220,11 +220,9 @@ class _Search:
         condition = self.wants.conditions[0]
         estimate = next((e for _, _, e in self.wants.each(found)), Estimate())
         beyond = (condition.bound - estimate.mean) * measure_of(condition.metric.name).good
-        return (
-            Estimate()
-            if self.wants.barred(found) and not beyond > estimate.half_width
-            else estimate
-        )
+        if self.wants.barred(found) and not beyond > estimate.half_width:
+            return Estimate()
+        return estimate
 
     def _crossings(self) -> list[tuple[int, int]]:
         """The neighbours that lie on either side of an exact figure."""
@@ -271,11 +269,13 @@ class _Search:
         sides = [(n, n + 1) for n in (at - 1, at) if 0 <= n < len(values) - 1]
         crossings = self._crossings() if self.exact else []
         turns = [pair for pair in sides if pair in crossings]
-        for a, b in (turns or [(a, b) for a, b in sides if meets[a] != meets[b]])[:1]:
-            both = zip(self.wants.each(found[a]), self.wants.each(found[b]), strict=False)
-            alike = all(abs(x.mean - y.mean) < x.half_width / 2 for (*_, x), (*_, y) in both)
-            return (self.span.whole or not alike) and self.span.divide(values[a], values[b])
-        return False
+        turns = turns or [(a, b) for a, b in sides if meets[a] != meets[b]]
+        if not turns:
+            return False
+        a, b = turns[0]
+        both = zip(self.wants.each(found[a]), self.wants.each(found[b]), strict=False)
+        alike = all(abs(x.mean - y.mean) < x.half_width / 2 for (*_, x), (*_, y) in both)
+        return (self.span.whole or not alike) and self.span.divide(a)
 
     def safer(self, at: int) -> list[int]:
         """The nearest values that clearly work, and the nearest that is all but sure to again."""
@@ -299,7 +299,9 @@ class _Search:
     def _bridged(self, works: list[bool], fresh: Mapping[int, ByParty]) -> list[bool]:
         """A gap between numbers that work is only the dice, unless a value in it clearly fails."""
         found, bridged = self.found, works.copy()
-        for a, b in pairwise(n for n, met in enumerate(works) if met and self.span.numeric):
+        if not self.span.numeric:
+            return bridged
+        for a, b in pairwise(n for n, met in enumerate(works) if met):
             between = (each for n in range(a + 1, b) for each in (found[n], fresh.get(n, found[n])))
             if all(self.wants.verdict(each) != BROKEN for each in between):
                 bridged[a:b] = [True] * (b - a)

@@ -2,23 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
-from typing import Any
 
 import pandas as pd
 
+from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.questions.shared.groups import grouped
-from hardtack.questions.shared.judged import ENDLESS, Judged
+from hardtack.questions.shared.judged import ENDLESS, Judged, SavedWant
 from hardtack.results import endings
 from hardtack.results.conditions import BROKEN, Condition
 from hardtack.results.metrics import DEATH
 from hardtack.results.phrases import listing
 from hardtack.results.wording import (
     Fact,
-    Voice,
     fact,
     opening,
-    set_to,
     value_text,
     values_text,
     wanted,
@@ -36,36 +35,36 @@ class SolveData(Judged):
     fresh: pd.DataFrame
     """The same for the answer and its neighbours on fresh dice. `meets` is as in `table`."""
     key: str
-    wants: list[dict[str, Any]]
-    """Each condition for each party: its `text`, `party`, `metric`, `sign` and `bound`."""
-    value: Any
+    wants: list[SavedWant]
+    """Each condition, once for each party that it is about."""
+    value: TomlValue | None
     """The answer: a value that holds on fresh dice too, or is beside a jump. None if none is."""
-    nearest: object
+    nearest: TomlValue
     """The answer, or else the value that comes closest."""
-    ranges: list[list[Any]]
+    ranges: list[list[TomlValue]]
     """The first and last value of each stretch that works."""
-    jumps: list[list[object]]
+    jumps: list[list[TomlValue]]
     """For `=`, each pair of neighbours between which the metric jumps past the figure."""
     confirmed: str | None
     """What fresh dice say of the answer or its jump: "holds", "too close to call" or "broken"."""
-    safe_value: object
+    safe_value: TomlValue | None
     """`value`, if its whole interval holds on fresh dice."""
     fresh_seed: int
-    edge: Any = None
+    edge: TomlValue | None = None
     """The first value that worked on the dice of the search, perhaps by luck."""
-    barred: list[object] = field(default_factory=list)
+    barred: list[TomlValue] = field(default_factory=list)
     """The values whose figures meet the wants, but at which too many runs end badly."""
     endless: list[str] = field(default_factory=list)
     """The parties that arrive at no value, so that their figures stop at `max_days`."""
     max_days: int | None = None
     """The limit that runs were given, if the default was too short for the route."""
-    overrides: dict[str, Any] = field(default_factory=dict)
+    overrides: TomlTable = field(default_factory=dict)
     """The key paths that set `nearest`, for `hardtack.load`."""
 
     @property
-    def lead(self) -> Any:
-        """The value to show. It differs from `value` only in a result saved by version 0.1.0."""
-        return self.value if self.safe_value is None else self.safe_value
+    def lead(self) -> TomlValue:
+        """The value to show. It differs from `nearest` only in a result saved by version 0.1.0."""
+        return self.nearest if self.safe_value is None else self.safe_value
 
     @property
     def ok(self) -> bool:
@@ -73,12 +72,12 @@ class SolveData(Judged):
         return self.value is not None and not refuted
 
     @property
-    def values(self) -> list[Any]:
+    def values(self) -> list[TomlValue]:
         """Every value that was tried, in order."""
         return self.table[self.key].drop_duplicates().tolist()
 
     @property
-    def working(self) -> list[Any]:
+    def working(self) -> list[TomlValue]:
         """The values in `ranges`."""
         values = self.values
         return [v for a, b in self.ranges for v in values[values.index(a) : values.index(b) + 1]]
@@ -92,7 +91,7 @@ class SolveData(Judged):
         return self.wants[0]["sign"] == "="
 
     @property
-    def bracket(self) -> list[Any] | None:
+    def bracket(self) -> list[TomlValue] | None:
         """The jump that the answer lies beside, if no value hits the figure."""
         return None if self.ranges else next((j for j in self.jumps if self.value in j), None)
 
@@ -106,10 +105,10 @@ class SolveData(Judged):
         """The wants in words."""
         said = []
         for wants in grouped(self.wants, lambda want: want["text"]).values():
-            party = self._name(wants[0]["party"]) if len(wants) == 1 else "each party"
+            party = self._name(str(wants[0]["party"])) if len(wants) == 1 else "each party"
             said.append((party, wanted(self.condition(wants[0]))))
         by_party = grouped(said, lambda each: each[0]).items()
-        return listing([Voice(self.about.unit, p)(*(f for _, f in own)) for p, own in by_party])
+        return listing([self.about.voice(p)(*(f for _, f in own)) for p, own in by_party])
 
     @property
     def answer(self) -> list[str]:
@@ -118,13 +117,12 @@ class SolveData(Judged):
         return self._figure_found() if self.exact else self._limits_met()
 
     def _limits_met(self) -> list[str]:
-        values = values_text(self.working, self.values, True, self.about.calendar)
-        is_stretch = " to " in values
-        first = f"{self._set(f'anything from {values}' if is_stretch else values)}, and {self.wish}"
+        working = partial(values_text, self.working, self.values, True, self.about.calendar)
+        first = f"{self._set(working(range_lead='anything from '))}, and {self.wish}"
         if self.safe_value is None:
             first += ", though that is too close to call"
         elif len(self.working) == len(self.values) > 1:
-            first = f"at every value of {self.phrase(self.key)} tried, {values}, {self.wish}"
+            first = f"at every value of {self.phrase(self.key)} tried, {working()}, {self.wish}"
         beyond = [f"at {value_text(value)}, {self._faults(value)}" for value in self.beyond]
         return opening(first, ["; ".join(beyond), *beyond[:1]], self._price())
 
@@ -157,7 +155,7 @@ class SolveData(Judged):
         toll = self._toll(at) or "too many runs end badly"
         if any(self._toll(value) != toll for value in (self.barred[0], self.barred[-1])):
             toll = f"at {value_text(at)}, {toll}"
-        where = set_to(self.phrase(self.key), self.barred, self.values, self.about.calendar)
+        where = self.set_to(self.key, self.barred, self.values)
         first = [f"with {where}, {met}, but {toll}" for met in (self.wish, "you get what you want")]
         closest = ""
         if at != self.nearest and (faults := self._faults(self.nearest)):
@@ -191,7 +189,7 @@ class SolveData(Judged):
         return f"set {self.phrase(self.key)} to {values}{days}"
 
     @property
-    def beyond(self) -> list[object]:
+    def beyond(self) -> list[TomlValue]:
         """On each side of the answer, the nearest value that fails."""
         if self.value is None or self.exact:
             return []
@@ -227,7 +225,7 @@ class SolveData(Judged):
         table = self.fresh if value in self.fresh[self.key].tolist() else self.table
         return dict(table[table[self.key] == value].set_index("party").iterrows())
 
-    def _said(self, value: Any, facts: Callable[[str, pd.Series], list[Fact]]) -> str:
+    def _said(self, value: object, facts: Callable[[str, pd.Series], list[Fact]]) -> str:
         """Some facts about a value, for the first two parties that have any."""
         found = ((party, row, facts(party, row)) for party, row in self._rows(value).items())
         said = [self.say(row, own, self._name(party)) for party, row, own in found if own]

@@ -9,10 +9,11 @@ import pandas as pd
 
 from hardtack.display import curves, style
 from hardtack.display.page import Chart, Table, chosen
+from hardtack.files.toml import is_number
 from hardtack.questions.replay.answer import WithAnswerPlayed
 from hardtack.questions.solve.result import SolveData
 from hardtack.results import endings
-from hardtack.results.wording import value_text, values_text, wish
+from hardtack.results.wording import value_text, values_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +28,9 @@ def _metrics(result: SolveData) -> list[str]:
 def _mark(result: SolveData, value: object, meets: bool, working: Collection[object]) -> str:
     if value in result.barred:
         return "ends badly"
-    return "yes" if value in working else "close call" if meets else "no"
+    if value in working:
+        return "yes"
+    return "close call" if meets else "no"
 
 
 def _table(result: SolveData, title: str, table: pd.DataFrame, detail: bool) -> Table:
@@ -95,23 +98,27 @@ def _curve(ax: "Axes", result: SolveData, metric: str) -> None:
     wants = [want for want in result.wants if want["metric"] == metric]
     table = result.table[result.table["party"].isin([want["party"] for want in wants])]
     cut = table[table[result.key].isin(result.barred)]
-    key, unit = result.phrase(result.key), result.about.unit
-    legend = curves.marked_curves(ax, table, result.key, metric, unit, cut, result.scenario)
+    key = result.phrase(result.key)
+    legend = curves.marked_curves(ax, result, table, result.key, metric, cut)
     level = ax.axhline if result.numeric else ax.axvline
     plain = (result.condition({**want, "party": None}) for want in wants)
-    for text, bound in {wish(want, unit): want.bound for want in plain}.items():
+    for text, bound in {result.about.voice().wish(want): want.bound for want in plain}.items():
         legend.append((level(bound, color=style.INK, lw=1, ls="--"), text))
         if result.numeric:
             low, high = ax.get_ylim()
             room = (high - low) * 0.04
             ax.set_ylim(min(low, bound - room), max(high, bound + room))
     if result.numeric:
-        stretches = [each for each in result.ranges if each[0] < each[1]]
-        shades = [ax.axvspan(*each, color=style.GREEN, alpha=0.13, lw=0) for each in stretches]
+        shades = [
+            ax.axvspan(first, last, color=style.GREEN, alpha=0.13, lw=0)
+            for first, last in result.ranges
+            if is_number(first) and is_number(last) and first < last
+        ]
         legend += [(shade, "works") for shade in shades[:1]]
     title = f"No value of {key} {'is safe' if result.barred else 'will do'}"
     if result.value is not None:
-        at = result.lead if result.numeric else result.values.index(result.lead)
+        lead = result.lead
+        at = lead if is_number(lead) else result.values.index(lead)
         mark = (ax.axvline if result.numeric else ax.axhline)(at, color=style.RED, lw=1.2, zorder=1)
         legend.append((mark, "the nearer" if result.bracket else "answer"))
         title = f"Set {key} to {value_text(result.lead)}"

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from hardtack.engine.progress import Meter, progress_bar
 from hardtack.errors import ScenarioError
 from hardtack.files import export, grid, paths
 from hardtack.files.scenario import Scenario
-from hardtack.questions.shared.about import describe, together
+from hardtack.files.toml import TomlTable, TomlValue, is_number
+from hardtack.questions.shared.about import combined, describe
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.load import Given, load
 from hardtack.questions.shared.simulator import MAX_RUNS, ExecutionOptions, Precision, Simulator
@@ -41,7 +42,7 @@ class UnsavedError(OSError):
 
 def sweep(
     scenario: Given,
-    vary: Mapping[str, Any] | None = None,
+    vary: Mapping[str, object] | None = None,
     runs: int | None = None,
     seed: int = 0,
     *,
@@ -96,7 +97,7 @@ def sweep(
                 said = describe(
                     scenario, part.programs, part.seed, command, files, read=part.parameters_read
                 )
-                about = together(about, said) if about else said
+                about = combined(about, said) if about else said
                 del part, found
                 if not whole:
                     gc.collect()  # a program's parts refer to each other
@@ -138,12 +139,18 @@ def sweep(
     return result
 
 
-def _samples(axes: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
+def _samples(axes: Mapping[str, list[TomlValue]]) -> Iterator[TomlTable]:
     """Cells that show a large sweep's mistakes and metrics: each key moved alone, then all."""
     start = {key: values[0] for key, values in axes.items()}
     for key, values in axes.items():
-        if len(values) > _SAMPLED and all(type(value) in (int, float) for value in values):
-            values = [*values[:2], *values[:: len(values) // _SAMPLED], min(values), max(values)]
+        numbers = [value for value in values if is_number(value)]
+        if len(numbers) == len(values) > _SAMPLED:
+            values = [
+                *numbers[:2],
+                *numbers[:: len(numbers) // _SAMPLED],
+                min(numbers),
+                max(numbers),
+            ]
         yield from (start | {key: value} for value in values)
     yield {key: values[-1] for key, values in axes.items()}
 

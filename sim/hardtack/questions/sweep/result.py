@@ -15,7 +15,7 @@ from hardtack.results.endings import Rule
 from hardtack.results.labels import duration, is_share, measure_of, prominent
 from hardtack.results.metrics import DEATH, LESS, MORE, TIME_OUT, Prominence
 from hardtack.results.phrases import listing
-from hardtack.results.wording import Fact, fact, opening, rough, set_to
+from hardtack.results.wording import Fact, fact, opening, rough
 
 _AS_SAFE = 0.02
 """A cell is among the safest if its troubles add up to no more than this above the least."""
@@ -42,7 +42,7 @@ class SweepData(Judged):
     def telling_metrics(table: pd.DataFrame, columns: Sequence[Column]) -> list[str]:
         """The headline metrics that differ between cells."""
 
-        def moves(metric: str | None) -> bool:
+        def moves(metric: str) -> bool:
             least = 0 if metric == "starved" else _ALIKE
             return metric in table and _ranges(table, metric).max() > least
 
@@ -51,7 +51,8 @@ class SweepData(Judged):
             metric if moves(metric) else duration(metric, columns)
             for metric in prominent(columns, Prominence.ANSWER)
         ]
-        headlines += [] if table["arrived"].any() else ["distance"]
+        if not table["arrived"].any():
+            headlines.append("distance")
         return [str(m) for m in headlines if moves(m)] or ["starved", "days"]
 
     @property
@@ -119,12 +120,14 @@ class SweepData(Judged):
         if self._dooms:
             return opening(always, self._least_bad(score), remark or self._worst())
         where, cells = self._region(score.index[score <= score.min() + _AS_SAFE], score.idxmin())
-        first, lead = f"it is safest {where}:", rows[self.lead][self.lead][cells].iloc[0]
+        lead, is_bad = rows[self.lead][self.lead][cells].iloc[0], True
         if not self.sound.any():
             first = f"too many runs end badly in every cell, and even {where},"
         elif (lead - 0.5) * measure_of(self.lead).good < 0:
             first = f"even at its safest, {where},"
-        best = self._at_best(cells, self.troubles[:2], only_bad=first.endswith(","))
+        else:
+            first, is_bad = f"it is safest {where}:", False
+        best = self._at_best(cells, self.troubles[:2], only_bad=is_bad)
         first, worst = f"{first} {best}", self._worst()
         if always or remark:
             return opening(always, first, worst, remark)
@@ -147,14 +150,19 @@ class SweepData(Judged):
             if not (ending == TIME_OUT and party in self.endless)
         ]
 
-    def _everywhere(self) -> str:
-        """The troubles that no setting changes, for the first party that has any."""
+    @cached_property
+    def _unchanging(self) -> list[tuple[str, str]]:
+        """Each party and trouble that no setting changes."""
         found = list(self._dooms)
         for metric in filter(is_share, prominent(self.about.columns, Prominence.ANSWER)):
             measure = measure_of(metric)
             if measure.is_about_safety and measure.good == LESS and not measure.endings:
                 found += [(party, metric) for party in self._constant(metric, endings.NOTABLE)]
-        if not found:
+        return found
+
+    def _everywhere(self) -> str:
+        """Those troubles, for the first party that has any."""
+        if not (found := self._unchanging):
             return ""
         party = found[0][0]
         rows = self.table[self.table["party"] == party]
@@ -246,7 +254,10 @@ class SweepData(Judged):
 
     def _extremes(self) -> str:
         """The best and the worst of the main metric, among the cells that the rule leaves in."""
-        metric, rows = self.lead, self.telling_rows(self.lead).dropna(subset=self.lead)
+        told = {metric for _, metric in self._unchanging}
+        if not (metric := next((each for each in self.shown if each not in told), "")):
+            return ""
+        rows = self.telling_rows(metric).dropna(subset=metric)
         if rows.empty:
             return "no run arrives in any cell"
         if (sound := self.sound[rows.index]).any():
@@ -285,7 +296,7 @@ class SweepData(Judged):
             whole = inside[across].groupby(grid[key][across], sort=False).all()
             values[key] = whole.index[whole].tolist()
         said = [
-            set_to(self.phrase(key), own, every, self.about.calendar)
+            self.set_to(key, own, every)
             for key, own in values.items()
             if len(own) < len(every := grid[key].unique().tolist())
         ]
@@ -295,9 +306,7 @@ class SweepData(Judged):
         moving = (k for k in self.keys if self.table[k].nunique() > 1 and k not in self._idle)
         values = {key: row[key] for key in moving}
         said = [
-            set_to(
-                self.phrase(key), [value], self.table[key].unique().tolist(), self.about.calendar
-            )
+            self.set_to(key, [value], self.table[key].unique().tolist())
             for key, value in values.items()
         ]
         return f"with {listing(said)}" if said else "there"
@@ -315,7 +324,7 @@ class SweepData(Judged):
         return table[key].nunique() > 1 and not results.duplicated(others).any()
 
 
-def _ranges(table: pd.DataFrame, metric: str | None) -> pd.Series:
+def _ranges(table: pd.DataFrame, metric: str) -> pd.Series:
     """How far a metric differs between cells, for each party."""
     values = table.groupby("party", sort=False)[metric]
     return values.max() - values.min()

@@ -21,7 +21,7 @@ from hardtack.results.conditions import Condition
 from hardtack.results.labels import is_share
 from hardtack.results.phrases import figure
 from hardtack.results.settings import setting_labels
-from hardtack.results.wording import value_texts, wish
+from hardtack.results.wording import value_texts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,7 +58,8 @@ def tables(result: SweepData) -> list[Table]:
     lines = list(zip(*full, *counts.values(), strict=True))
     title = "Every cell, with 95% intervals"
     every = Table(title, [*heads, *counts], lines, keys=len(keys), note=note, detail=True)
-    note += "" if result.sound.all() else f" {_RULED_OUT}"
+    if not result.sound.all():
+        note += f" {_RULED_OUT}"
     if len(result.keys) == 2 and table[result.keys].nunique().min() <= _MOST_ACROSS:
         return [_grid(result, note), every]
     short = [*labels, *([figure(metric, value) for value in table[metric]] for metric in metrics)]
@@ -80,9 +81,8 @@ def _grid(result: SweepData, note: str) -> Table:
     labels = setting_labels(result.keys, result.scenario)
     title = style.sentence(result.label(metric))
     if result.table["party"].nunique() > 1:
-        title += (
-            f" for {'the worst-off party' if metric in result.troubles else rows['party'].iloc[0]}"
-        )
+        whose = "the worst-off party" if metric in result.troubles else rows["party"].iloc[0]
+        title += f" for {whose}"
     title += f", with {labels[across]} across"
     sides, tops = (value_texts(own, result.about.calendar) for own in (grid.index, grid.columns))
     lines = [[side, *row] for side, row in zip(sides.values(), grid.to_numpy(), strict=True)]
@@ -117,7 +117,7 @@ def charts(
     """`edge` gives conditions to mark, by default those of the scenario's `[expect]`."""
     table = result.table
     parties = chosen("party", party, list(dict.fromkeys(table["party"])))
-    known = result.about.marked([name for name in table if f"{name}_low" in table])
+    known = result.about.all_marked([name for name in table if f"{name}_low" in table])
     # A rate that hardly moves makes a dull main chart.
     usual = sorted(result.shown, key=lambda m: is_share(m) and np.ptp(table[m]) < 0.1)
     metrics = chosen("metric", metric, known) if metric else usual
@@ -182,19 +182,12 @@ def _panel(
     bounds: list[Condition],
 ) -> None:
     (key,) = result.keys
-    legend = curves.marked_curves(
-        ax,
-        table,
-        key,
-        metric,
-        result.about.unit,
-        cut if endings.can_be_flattered(metric) else cut[:0],
-        result.scenario,
-    )
+    crossed = cut if endings.can_be_flattered(metric) else cut[:0]
+    legend = curves.marked_curves(ax, result, table, key, metric, crossed)
     level = ax.axhline if table[key].dtype.kind in "iuf" else ax.axvline
     for each in bounds:
         legend.append(
-            (level(each.bound, color=style.INK, lw=1, ls="--"), wish(each, result.about.unit))
+            (level(each.bound, color=style.INK, lw=1, ls="--"), result.about.voice().wish(each))
         )
     if legend:
         style.label(ax, ax.get_title(), ax.get_xlabel(), ax.get_ylabel(), legend)
@@ -207,18 +200,18 @@ def _heatmaps(
     # Numbers go across where they can, since words need the room of a row.
     keys = sorted(result.keys[:2], key=lambda key: table[key].dtype.kind not in "iuf")
     others = [*result.keys[2:], *(["party"] if table["party"].nunique() > 1 else [])]
-    what = style.sentence(style.metric_label(metric, result.about.unit))
+    what = style.sentence(result.label(metric))
     said = setting_labels([*keys, *others], result.scenario)
     for each in conditions:
         met = _holds(result, each, conditions)
-        table = table.assign(**{wish(each, result.about.unit): met})
+        table = table.assign(**{result.about.voice().wish(each): met})
     groups = table.groupby(others, sort=False) if others else [((), table)]
     span, panels = (table[metric].min(), table[metric].max()), []
     for values, rows in islice(groups, _MOST_PANELS):
         where = ", ".join(f"{said[k]} = {setting(v)}" for k, v in zip(others, values, strict=True))
         title = f"{what}: {where}" if where else f"{what}, by {said[keys[0]]} and {said[keys[1]]}"
         own = (c for c in conditions if c.metric.party in (None, rows["party"].iloc[0]))
-        edges = [wish(c, result.about.unit) for c in own]
+        edges = [result.about.voice().wish(c) for c in own]
         panels.append(
             partial(
                 curves.heatmap,
@@ -227,14 +220,13 @@ def _heatmaps(
                 metric=metric,
                 span=span,
                 title=title,
-                scenario=result.scenario,
+                labels={**said, metric: result.label(metric)},
                 edges=edges,
             )
         )
     caption = f"Each cell rests on {_rests_on(table)}."
-    caption += (
-        " A line runs round the cells where the condition in the key holds." if conditions else ""
-    )
+    if conditions:
+        caption += " A line runs round the cells where the condition in the key holds."
     if others:
         caption += " The panels share one scale of colour."
     if len(groups) > len(panels):
