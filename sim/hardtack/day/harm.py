@@ -108,9 +108,8 @@ class Harm:
         return self.roster.measure(measure, member) * _MEASURES[measure]
 
     def start(self) -> None:
-        self.builder.store(self.peak, -1e150)
-        with self.roster.everyone() as member:
-            self.note_peak(member)
+        fatigue = partial(self._level, "fatigue")
+        self.builder.store(self.peak, self.roster.gather("highest", fatigue))
         with self.roster.everyone(dead_too=True) as member:
             self.note_health(member)
 

@@ -31,6 +31,7 @@ from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Member
 from hardtack.ir.statements import Call, Let, Routine, Store, reads_of, walk
 from hardtack.ir.values import (
+    FALSE,
     ONE,
     TRUE,
     ZERO,
@@ -56,7 +57,7 @@ T = TypeVar("T")
 OfMember = Callable[[Expr], Expr]
 """Builds a value for the member at a position."""
 
-GATHERINGS = {"total": (Expr.__add__, 0.0), "highest": (maximum, -inf), "lowest": (minimum, inf)}
+GATHERINGS = {"total": Expr.__add__, "highest": maximum, "lowest": minimum}
 _WORST = {"fatigue": "highest", "hp": "lowest"}
 _FIT_FIRST = 2.0**20
 """Added to a fit member's score, so that any fit member beats any unfit one."""
@@ -431,22 +432,28 @@ class Roster:
         among: Sequence[int] | None = None,
         dead_too: bool = False,
     ) -> Expr:
+        """As `gather`, kept as a `fact`."""
+        return self.fact(key, partial(self.gather, how, of, among, dead_too))
+
+    def gather(
+        self, how: str, of: OfMember, among: Sequence[int] | None = None, dead_too: bool = False
+    ) -> Expr:
         """The total, highest or lowest of something among the living; 0 if there are none."""
-        combine, neutral = GATHERINGS[how]
-
-        def build() -> Expr:
-            with self.builder.capture() as loop, self.everyone(among, dead_too) as member:
-                value, times = of(member), self.size if how == "total" else 1
-                bounds = min(value.low * times, 0), max(value.high * times, 0)
-                so_far = Slot(how, value.kind, -inf, inf, local=True)
-                self.builder.store(so_far, combine(load(so_far), value))
-            self.builder.add([Let((const(neutral),), slot=so_far), *loop])
-            result = Slot(how, value.kind, *bounds, local=True, steady=True, rolled=value.rolls)
-            found = select(load(so_far).equals(neutral), ZERO, load(so_far))
-            self.builder.add([Let((found if neutral else load(so_far),), slot=result)])
-            return load(result)
-
-        return self.fact(key, build)
+        builder, so_far = self.builder, self.builder.variable(how, ZERO, -inf, inf)
+        is_first = None if how == "total" else builder.variable("first", TRUE, 0, 1)
+        with self.everyone(among, dead_too) as member:
+            value = of(member)
+            combined = GATHERINGS[how](load(so_far), value)
+            if is_first:
+                builder.store(so_far, select(load(is_first), value, combined))
+                builder.store(is_first, FALSE)
+            else:
+                builder.store(so_far, combined)
+        times = self.size if how == "total" else 1
+        bounds = min(value.low * times, 0), max(value.high * times, 0)
+        result = Slot(how, value.kind, *bounds, local=True, steady=True, rolled=value.rolls)
+        builder.add([Let((load(so_far),), slot=result)])
+        return load(result)
 
     def alive(self) -> Expr:
         return self.across("alive", "total", lambda _: ONE)
