@@ -21,7 +21,7 @@ from hardtack.compiler.terms import (
 from hardtack.errors import Place
 from hardtack.files.precedence import NAMED, SHARES, Declaration
 from hardtack.files.scenario import Scenario
-from hardtack.ir.values import Expr, index_slot, load, lookup
+from hardtack.ir.values import Expr, argument_slot, index_slot, load, lookup, minimum
 from hardtack.language.mentions import texts_in
 from hardtack.language.syntax import Node
 
@@ -74,6 +74,8 @@ class CellBatch:
 
     def value(self, name: str) -> Term | None:
         """A named value, as written."""
+        if name in self.scenario.probe.picked:
+            return self._picked(name)
         if name not in self._values and name in self.scenario.values:
             place = self.scenario.value_place(name)
             values = [cell.values[name] for cell in self.cells]
@@ -81,6 +83,14 @@ class CellBatch:
             entries = [SourceValue(value, place) for value in (values[:1] if shared else values)]
             self._values[name] = self.written(entries)
         return self._values.get(name)
+
+    def _picked(self, name: str) -> Term:
+        """The entry of a named list that the run's job picks."""
+        place, items = self.scenario.value_place(name), self.scenario.values[name]
+        assert isinstance(items, list)
+        position = load(argument_slot(self.scenario.probe.picked.index(name)))
+        entries = [SourceValue(item, place) for item in items]
+        return listed(entries, minimum(position, len(entries) - 1))
 
 
 @dataclass

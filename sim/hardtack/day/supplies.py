@@ -21,11 +21,11 @@ from hardtack.files.review import FOOD
 from hardtack.files.scenario_schema import Party
 from hardtack.ir.grids import fixed
 from hardtack.ir.values import (
-    ARGUMENT,
     ONE,
     ZERO,
     Expr,
     Slot,
+    argument_slot,
     chosen,
     const,
     load,
@@ -181,7 +181,7 @@ class Supplies:
             name == self._food
             and self.context.scenario.probe.packs_by_argument == self.context.index
         ):
-            return number(load(ARGUMENT))
+            return number(load(argument_slot(0)))
         if name in self._by_formula:
             return load(self._by_formula[name])
         amounts = np.array([each.value for each in self._given(name)], float)

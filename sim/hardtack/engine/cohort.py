@@ -17,7 +17,7 @@ from hardtack.day.program import CompiledBlocks, Program
 from hardtack.engine.logs import Happening, Logbook
 from hardtack.ir.rng import run_keys
 from hardtack.ir.statements import Band, Block, Entry, Output, Sink
-from hardtack.ir.values import ARGUMENT, RUN, RUN_KEY, Expr, load
+from hardtack.ir.values import RUN, RUN_KEY, Expr, argument_slot, load
 
 _POSITION = "position"
 
@@ -28,8 +28,8 @@ class Job(NamedTuple):
     cell: int
     start: int
     stop: int
-    argument: int = 0
-    """What the slot `ARGUMENT` holds. A search can change it without compiling again."""
+    arguments: tuple[int, ...] = ()
+    """What each `argument_slot` holds. A search can change them without compiling again."""
 
     @property
     def size(self) -> int:
@@ -44,8 +44,11 @@ def first_frame(program: Program, jobs: Sequence[Job], context: FrameContext) ->
     frame = Frame(context, len(runs))
     frame.values |= {RUN: runs, RUN_KEY: run_keys(runs), _POSITION: np.arange(len(runs))}
     frame.values[program.batch.slot] = cells[0] if (cells == cells[0]).all() else cells
-    if any(job.argument for job in jobs):
-        frame.values[ARGUMENT] = np.repeat([job.argument for job in jobs], sizes)
+    for position, own in enumerate(zip(*(job.arguments for job in jobs), strict=True)):
+        is_shared = len(set(own)) == 1
+        frame.values[argument_slot(position)] = (
+            scalar(own[0]) if is_shared else np.repeat(own, sizes)
+        )
     return frame
 
 

@@ -49,7 +49,7 @@ class Probe:
     supplied: frozenset[str] = frozenset()
     """The stocks that are made up each dusk to what it set out with, or to three days' need."""
     packs_by_argument: int | None = None
-    """The party, if any, that sets out with as much food as its job's `argument`."""
+    """The party, if any, that sets out with as much food as its job's first argument."""
     diet: Diet | None = None
     orders: Mapping[int, float] | None = None
     """The only orders to carry out, by position and in turn, each until so many days of food."""
@@ -66,6 +66,11 @@ class Probe:
     in_need: bool = False
     """Whether conditions that wait on a want of food count as met."""
 
+    # How it plays.
+
+    picked: tuple[str, ...] = ()
+    """Named lists that each stand for one of their entries, which a job's arguments pick in turn."""
+
     # What is reported.
 
     tells_tests: bool = False
@@ -78,4 +83,5 @@ class Probe:
         """What probes must have in common to share a program."""
         point = self.turning_point and self.turning_point[:2]
         reported = self.tells_tests, self.settling, self.diet and tuple(self.diet.shares)
-        return self.endless, point, self.orders is None, self.packs_by_argument, reported
+        arguments = self.packs_by_argument, self.picked
+        return self.endless, point, self.orders is None, arguments, reported

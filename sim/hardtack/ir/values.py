@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from hashlib import sha256
 from math import inf, isnan
 from typing import TypeAlias, TypeVar
@@ -67,8 +68,22 @@ RUN = index_slot("run", 2**31, steady=True)
 """The run's number, which the back end fills in."""
 RUN_KEY = index_slot("run key", 2**31, steady=True)
 """The run's number, scrambled. Only `UniformDraw` reads it."""
-ARGUMENT = index_slot("argument", 2**31, steady=True)
-"""A whole number that the back end fills in from the run's job, and that changes no dice."""
+
+
+@dataclass(eq=False)
+class ArgumentSlot(Slot):
+    """A whole number that the back end fills in from the run's job, and that changes no dice."""
+
+    position: int = 0
+
+
+@cache
+def argument_slot(position: int) -> Slot:
+    name = f"argument {position}"
+    return ArgumentSlot(
+        name, Kind.INDEX, 0, 2**31 - 1, uniform=True, steady=True, position=position
+    )
+
 
 Operand: TypeAlias = "Expr | float"
 _NO_SLOTS = frozenset[Slot]()

@@ -10,11 +10,11 @@ from hardtack.backends.native.layout import (
 )
 from hardtack.backends.native.statements import Module
 from hardtack.backends.tallies import MOMENTS, WAYS
-from hardtack.ir.values import ARGUMENT, RUN_KEY, Slot
+from hardtack.ir.values import RUN_KEY, Slot
 
-JOB = ("pool", "keys", "runs", "cell", "argument", "out", "kept", "firsts", "moments")
+JOB = ("pool", "keys", "runs", "cell", "arguments", "out", "kept", "firsts", "moments")
 """The 8-byte words that describe each job. A run's column of `out` is its number & `kept`."""
-_NUMBERS = ("runs", "cell", "argument", "kept")
+_NUMBERS = ("runs", "cell", "kept")
 """Those that are not addresses."""
 STRETCH = 512
 """Results are summed after this many runs, while they are still in the processor's cache."""
@@ -47,7 +47,13 @@ def _within(lanes: int) -> str:
 def _play(layout: MemoryLayout, steps: int, cell: Slot, travelling: Slot) -> str:
     n = layout.lanes
     keys_at, cell_at, travelling_at = map(layout.offset, (RUN_KEY, cell, travelling))
-    argument_at = layout.offset(ARGUMENT)
+    arguments = "\n".join(
+        f"%argument{k}.at = getelementptr i32, ptr %arguments, i64 {slot.position}\n"
+        f"%argument{k} = load i32, ptr %argument{k}.at\n"
+        f"%argument{k}.slot = getelementptr i8, ptr %state, i64 {layout.offset(slot)}\n"
+        f"store i32 %argument{k}, ptr %argument{k}.slot"
+        for k, slot in enumerate(layout.arguments)
+    )
     end = -(-(layout.size + 1) // ALIGNMENT) * ALIGNMENT
     given = "ptr %state, ptr %pool, i32 %lanes"
     words = "\n".join(
@@ -63,7 +69,6 @@ define void @play(ptr %state, ptr %jobs, i64 %count, ptr %itinerary, i64 %length
 entry:
 %keys.slot = getelementptr i8, ptr %state, i64 {keys_at}
 %cell.slot = getelementptr i8, ptr %state, i64 {cell_at}
-%argument.slot = getelementptr i8, ptr %state, i64 {argument_at}
 %travelling.slot = getelementptr i8, ptr %state, i64 {travelling_at}
 %out.slot = getelementptr i64, ptr %state, i64 {Header.OUT}
 %way.slot = getelementptr i64, ptr %state, i64 {Header.WAY}
@@ -93,10 +98,7 @@ open:
 %own.keys = load <{n} x i32>, ptr %keys.first, align 4
 store <{n} x i32> %own.keys, ptr %keys.slot, align 4
 store i32 %cell, ptr %cell.slot
-%argument.one = insertelement <{n} x i32> poison, i32 %argument, i32 0
-%arguments = shufflevector <{n} x i32> %argument.one, <{n} x i32> poison,
-    <{n} x i32> zeroinitializer
-store <{n} x i32> %arguments, ptr %argument.slot, align 4
+{arguments}
 %place = and i32 %first, %kept
 %out.first = getelementptr double, ptr %out, i32 %place
 store ptr %out.first, ptr %out.slot

@@ -133,7 +133,7 @@ class Kernel:
 
     def play(
         self,
-        jobs: Sequence[tuple[int, int, int, int]],
+        jobs: Sequence[tuple[int, int, int, Sequence[int]]],
         itinerary: ndarray,
         seed: int,
         bands: tuple[DailyHistograms, ndarray] | None = None,
@@ -202,9 +202,11 @@ class Kernel:
         firsts = np.empty((len(jobs), len(out)))
         moments = np.empty((*firsts.shape, len(MOMENTS), WAYS))
         kept = 2**31 - 1 if keep else driver.STRETCH - 1
-        for given, own, *into in zip(jobs, keys, firsts, moments, strict=True):
-            cell, start, stop, argument = given
-            job = pool + cell * row, own.ctypes.data, stop - start, cell, argument, at, kept
+        arguments = np.array([given for *_, given in jobs], np.int32)
+        assert all(slot.position < arguments.shape[1] for slot in layout.arguments)
+        for (cell, start, stop, _), own, *into in zip(jobs, keys, firsts, moments, strict=True):
+            given = arguments.ctypes.data + len(described) * arguments.strides[0]
+            job = pool + cell * row, own.ctypes.data, stop - start, cell, given, at, kept
             described.append((*job, *(each.ctypes.data for each in into)))
             at += (stop - start) * out.itemsize * keep
         words = np.array(described, np.uint64)

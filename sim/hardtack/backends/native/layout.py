@@ -11,7 +11,7 @@ import numpy as np
 from numpy import ndarray
 
 from hardtack.ir.statements import Output
-from hardtack.ir.values import DrawSite, Kind, LazyTable, Slot, digest
+from hardtack.ir.values import ArgumentSlot, DrawSite, Kind, LazyTable, Slot, digest
 
 ALIGNMENT = 128
 _LARGEST_COPIED = 256
@@ -69,6 +69,11 @@ class MemoryLayout:
         self._pools: tuple[list[ndarray], list[ndarray]] = [], []
         self._filled = [0, 0]
         self._starts: dict[Hashable, int] = {}
+
+    @property
+    def arguments(self) -> list[ArgumentSlot]:
+        """Those of a job's arguments that the code reads."""
+        return [slot for slot in self._slots if isinstance(slot, ArgumentSlot)]
 
     def stride(self, slot: Slot) -> int:
         """The bytes that one element takes. A truth is one word, with a bit for each lane."""

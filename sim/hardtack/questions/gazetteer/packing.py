@@ -224,7 +224,7 @@ def settle(
             if request := next(search, None):
                 trials[cell] = trial = request.trial
                 start, stop = trial.first_run + trial.runs, trial.first_run + request.runs
-                jobs.append(Job(cell, start, stop, trial.rations))
+                jobs.append(Job(cell, start, stop, (trial.rations,)))
             else:
                 del searches[cell]
                 meter.finished(1)
