@@ -64,8 +64,10 @@ def wilds(seed):
     return grid(3, 3, lambda: rng.choice(words), layout=rng.choice(list(LAYOUTS)))
 
 
+@pytest.mark.parametrize("small", [0, 100], ids=["dijkstra", "bellman-ford"])
 @pytest.mark.parametrize("make", [tangle, wilds])
-def test_paths_equal_a_search_of_every_path(make):
+def test_paths_equal_a_search_of_every_path(make, small, monkeypatch):
+    monkeypatch.setattr("hardtack.map.paths._SMALL", small)
     for seed in range(40):
         graph = make(seed)
         cost, time = days(graph), np.arange(len(graph.tail)) + 1.0

@@ -14,6 +14,8 @@ from hardtack.map.graph import NONE, Graph
 
 _TIE = 1e-9
 """Costs that differ by less than this share are equal, so rounding never picks the way."""
+_SMALL = 500
+"""With no more nodes, hundreds of searches take NumPy less time than SciPy takes to import."""
 _DETOUR = 2.5
 """On a map, a route is not offered if it costs more than this many times the best."""
 _APART = 0.2
@@ -121,6 +123,8 @@ def totals(graph: Graph, target: int, step: np.ndarray, *figures: np.ndarray) ->
 
 def least_costs(graph: Graph, node: int, cost: np.ndarray, away: bool = False) -> np.ndarray:
     """The cost of the cheapest path from everywhere to a node, or `away` from it to everywhere."""
+    if graph.size <= _SMALL:
+        return _relaxed(graph, node, cost, away)
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
@@ -129,6 +133,16 @@ def least_costs(graph: Graph, node: int, cost: np.ndarray, away: bool = False) -
     least = np.minimum.reduceat(cost[order], starts)
     matrix = csr_array((least, tails, rows), shape=(graph.size, graph.size))
     return dijkstra(matrix.T if away else matrix, indices=node)
+
+
+def _relaxed(graph: Graph, node: int, cost: np.ndarray, away: bool) -> np.ndarray:
+    """The same costs, to the bit, by Bellman and Ford's method."""
+    known, sought = (graph.tail, graph.head) if away else (graph.head, graph.tail)
+    least = np.full(graph.size, np.inf)
+    least[node] = 0
+    while (better := (through := cost + least[known]) < least[sought]).any():
+        np.minimum.at(least, sought[better], through[better])
+    return least
 
 
 def _on_cheapest_paths(graph: Graph, target: int, cost: np.ndarray, tie: float) -> np.ndarray:

@@ -113,7 +113,7 @@ def _strikes(
 ) -> Iterator[Strike]:
     run = days["run"].to_numpy()
     first, last = np.append(True, run[1:] != run[:-1]), np.append(run[1:] != run[:-1], True)
-    ends = runs.iloc[np.searchsorted(runs["run"].to_numpy(), run)]
+    ends = np.searchsorted(runs["run"].to_numpy(), run)
 
     for column in columns:
         if column.measures == "short" and column.log:
@@ -121,13 +121,14 @@ def _strikes(
             if column.of == FOOD:
                 yield Strike("hunger", share < 1 - _DUST, False, column)
                 yield Strike("starvation", share < 0.5, True, column, ("starved",))
-            elif ends[DAYS_SHORT + column.of].any():  # a stock that only others have is logged as 0
+            # A stock that only others have is logged as 0.
+            elif runs[DAYS_SHORT + column.of].to_numpy()[ends].any():
                 yield Strike(f"shortage of {stuff(column.of)}", share < 1 - _DUST, False, column)
         elif (column.measures, column.form) == ("deaths", "rate"):
             dead = (~members["alive"].to_numpy()).reshape(len(days), -1).sum(axis=1)
             yield Strike("death", dead > np.where(first, 0, np.roll(dead, 1)), True, column)
         elif (column.measures, column.of) == ("outcome", "timed_out"):
-            ended = (ends["outcome"] == column.name).to_numpy()
+            ended = (runs["outcome"] == column.name).to_numpy()[ends]
             yield Strike("running out of days", ended & last, True, column)
         elif column.measures == "blocked":
             waited = metric_named(columns, "days blocked")

@@ -113,9 +113,16 @@ class RunData(OnTheMap):
 
     def strikes(self, party: str) -> list[Strike]:
         """The nights of a party's day logs on which each trouble strikes."""
-        days, members, runs = (self.rows_of(party, t) for t in (self.days, self.members, self.runs))
-        columns = [c for c in self.columns_of(party) if not self.about.repeats_hunger(c)]
-        return strikes(days, members, runs, columns)
+        if party not in self._strikes:
+            tables = self.days, self.members[["party", "alive"]], self.runs
+            days, members, runs = (self.rows_of(party, table) for table in tables)
+            columns = [c for c in self.columns_of(party) if not self.about.repeats_hunger(c)]
+            self._strikes[party] = strikes(days, members, runs, columns)
+        return self._strikes[party]
+
+    @cached_property
+    def _strikes(self) -> dict[str, list[Strike]]:
+        return {}
 
     @property
     def ok(self) -> bool:

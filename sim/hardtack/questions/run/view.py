@@ -81,7 +81,8 @@ def charts(result: RunData, party: str | None = None, run: int | None = None) ->
     if (food := word(result.about.food)) != FOOD and food in held:
         held[FOOD] = held.pop(food)
     if CAPACITY in result.days:
-        laden = [p for p in parties if result.days.empty or p.rows(result.days)[CAPACITY].any()]
+        capacities = result.days[["party", CAPACITY]]
+        laden = [p for p in parties if result.days.empty or p.rows(capacities)[CAPACITY].any()]
         held |= {LOAD: stock("load", LOAD, laden)} if laden else {}
     troubles = sorted((t for p in parties for t in result.troubles(p.name)), key=lambda t: -t.share)
     pressing = [held.pop(name) for name in dict.fromkeys(t.about for t in troubles) if name in held]
@@ -131,6 +132,7 @@ def _stock(ax: "Axes", parties: list[PartyResult], stock: str) -> None:
     days = parties[0].result.days
     if days.empty:
         return style.nothing(ax, style.sentence(style.words(stock)), logs.NO_LOGS)
+    days = days[["party", "day", stock, *([CAPACITY] if stock == LOAD else [])]]
     own = {party.name: party.dated(days) for party in parties}
     series = {name: bands.from_log(rows, stock) for name, rows in own.items()}
     if stock == LOAD:
@@ -150,8 +152,7 @@ def _timeline(ax: "Axes", party: PartyResult, run: int | None) -> None:
     logged runs is shown.
     """
     result, title = party.result, f"Run {run}, member by member"
-    members, runs = party.rows(result.members), party.rows(result.runs)
-    kept = members["run"].nunique()
+    runs, kept = party.runs, party.rows(result.members[["party", "run"]])["run"].nunique()
     if result.scenario is None or (
         run is None
         and (worst := chosen_run(result.runs, "worst")) >= kept
