@@ -10,11 +10,12 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from hardtack import limits
-from hardtack.compiler import dates, tables
+from hardtack.compiler import dates, pitfalls, tables
 from hardtack.compiler.arithmetic import between, calculate, compare
 from hardtack.compiler.periods import days_in, period_of
 from hardtack.compiler.rolls import Roller
 from hardtack.compiler.scoping import Resolver
+from hardtack.compiler.spelling import Speller
 from hardtack.compiler.symbols import CellBatch, Symbols
 from hardtack.compiler.terms import (
     EPS,
@@ -31,14 +32,13 @@ from hardtack.compiler.terms import (
     alone,
     constant,
 )
-from hardtack.errors import ScenarioError, near, nearly, suggest
+from hardtack.errors import ScenarioError, near, suggest
 from hardtack.files.pack import BUILT_IN
 from hardtack.ir.builder import Builder, is_rolled
 from hardtack.ir.grids import fixed
 from hardtack.ir.statements import Fault, ParameterRead, Statement
 from hardtack.ir.values import FALSE, Expr, chosen, folded, lookup, search, select
 from hardtack.language.dice import Dice
-from hardtack.language.mentions import table_keys
 from hardtack.language.syntax import Node, bare_word, is_phrase, is_script, parse_formula
 from hardtack.language.terrains import everyday_names
 from hardtack.language.words import QUALIFIER, in_figures, word
@@ -46,8 +46,7 @@ from hardtack.language.words import QUALIFIER, in_figures, word
 T = TypeVar("T")
 Reading: TypeAlias = Callable[[Node, Scope], Term]
 
-_OF_A_PARTY = ("terrain", "water", "road", "tags", "leg", "distance", "distance_left", "alive")
-_GROUNDS = ("season", "terrain")
+
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -58,18 +57,10 @@ class Compiler:
         self.batch, self.builder, self.roller = batch, builder, roller
         self.symbols = Symbols(batch.scenario.own)
         self.resolver = Resolver(batch, self.symbols)
+        self.speller = Speller(self.resolver, builder)
         self._word_sources: dict[str, SourceValue] = {}
+        """Where each word was written, in case a number was meant."""
         self._depth = self._parts = 0
-
-    def known_names(self) -> list[str]:
-        """Every name that a formula might have meant."""
-        readable = (name for name, symbol in self.symbols.names.items() if symbol.read)
-        return [*readable, *self.batch.scenario.values]
-
-    def vocabulary(self, name: str, built_in: bool = False) -> Sequence[str]:
-        """All the words that a name can stand for, if they are known."""
-        symbol = self.resolver.meaning(name, built_in).symbol
-        return symbol.words() if symbol and symbol.words else ()
 
     def note_read(self, entries: Iterable[Option]) -> None:
         """Notes that the runs which get here rest on some named values."""
@@ -115,9 +106,11 @@ class Compiler:
             with self.builder.capture() as block:
                 terms.append(build(choice))
             blocks.append(block)
-        if len(terms) == 1 or all(term is FAILED for term in terms):
-            self.builder.add(blocks[0] if len(terms) == 1 else ())
+        if len(terms) == 1:
+            self.builder.add(blocks[0])
             return terms[0]
+        if all(term is FAILED for term in terms):
+            return FAILED
         exprs, options = alike(terms)
         exprs = [self.builder.carried_out(e, block) for e, block in zip(exprs, blocks, strict=True)]
         takers: dict[tuple[Statement, ...], list[int]] = {}
@@ -125,9 +118,8 @@ class Compiler:
             takers.setdefault(tuple(block), []).append(option)
         for statements, own in takers.items():
             if statements:
-                self.builder.branch(
-                    lookup(np.isin(np.arange(len(terms)), own), position), statements
-                )
+                is_taken = lookup(np.isin(np.arange(len(terms)), own), position)
+                self.builder.branch(is_taken, statements)
         typed_as = max(term.typed_as for term in terms)
         return Term(chosen(position, exprs), options, typed_as=typed_as)
 
@@ -152,12 +144,9 @@ class Compiler:
         keys = entry.entries.keys() - {"otherwise"}
         if not (keys and entry.place.key.startswith("values.")):
             return None
-        return next((by for by in _GROUNDS if keys <= {*self._spellings(by)}), None)
-
-    def _spellings(self, name: str, built_in: bool = True) -> list[str]:
-        """A name's vocabulary, with the everyday names of any terrains in it."""
-        known = self.vocabulary(name, built_in)
-        return [*known, *(everyday_names(known) if name == "terrain" else ())]
+        return next(
+            (by for by in ("season", "terrain") if keys <= {*self.speller.spellings(by)}), None
+        )
 
     def _as_word(self, entry: SourceValue, scope: Scope) -> str | None:
         """The word that some text is, unless it is a formula."""
@@ -171,7 +160,7 @@ class Compiler:
             return None
         # Text such as "Rain (light)" or "Wind and snow" only looks like a formula.
         tree = parse_formula(text)
-        known = {*scope.names, *self.known_names(), *self.symbols.prefixes}
+        known = {*scope.names, *self.speller.known_names(), *self.symbols.prefixes}
         known |= {*self.symbols.functions, *self.symbols.checks}
         names = tree.mentions("name", "call")
         unknown = names and known.isdisjoint(names) and not tree.mentions("number", "entry")
@@ -200,19 +189,26 @@ class Compiler:
                 raise ScenarioError(f"{scope.where}\nIn {error}") from None
             raise
         except (MisuseError, ValueError) as error:
-            for found in getattr(error, "found", ()):
-                source = self._word_sources.get(found) if isinstance(found, str) else None
-                if source and not source.place.file.startswith(BUILT_IN):
-                    hint = tables.rolling_again(source, " + ") or in_figures(found)
-                    hint = hint or near(found, self.known_names())
-                    hint = hint or "Write one, such as 12 or 1d6."
-                    if found in self.known_names():
-                        hint = f'Here a lone name is a word. Write "1 * {found}".'
-                    remedy = f"{scope.place.key} needs a number or formula there. {hint}"
-                    raise source.place.wrong(source.value, remedy) from None
+            if isinstance(error, MisuseError):
+                self._refuse_words_for_numbers(error.found, scope)
             raise ScenarioError(f"{scope.where} {error}") from None
         except RecursionError:
             raise ScenarioError(f"{scope.where} It is too deeply nested. Simplify it.") from None
+
+    def _refuse_words_for_numbers(self, found: Sequence[Option], scope: Scope) -> None:
+        """Blames the place where the user wrote a word, if one stood in a number's place."""
+        for name in (each for each in found if isinstance(each, str)):
+            source = self._word_sources.get(name)
+            if not source or source.place.file.startswith(BUILT_IN):
+                continue
+            known = self.speller.known_names()
+            if name in known:
+                hint = f'Here a lone name is a word. Write "1 * {name}".'
+            else:
+                hint = tables.rolling_again(source, " + ") or in_figures(name) or near(name, known)
+            remedy = f"{scope.place.key} needs a number or formula there."
+            hint = hint or "Write one, such as 12 or 1d6."
+            raise source.place.wrong(source.value, f"{remedy} {hint}") from None
 
     def term(self, node: Node, scope: Scope) -> Term:
         """A formula's term. A check standing alone means its `success`."""
@@ -234,14 +230,18 @@ class Compiler:
     def _result(self, node: Node, scope: Scope) -> Term | Compound:
         if scope.wants_table and node.kind not in ("name", "entry", "either"):
             scope = scope.but(wants_table=False)
-        if scope.member is not None and _counts_heads(node) and not self._is_own("alive", scope):
+        if (
+            scope.member is not None
+            and pitfalls.counts_heads(node)
+            and not self.resolver.is_own("alive", scope)
+        ):
             raise MisuseError(
                 "Here alive is one member's, so it is 1 or 0. For how many are living, write "
                 "party.alive."
             )
         match node.kind:
             case "range":
-                die = Node("dice", value=_die_for(*node.value), tag=node.tag)
+                die = Node("dice", value=pitfalls.die_for_range(*node.value), tag=node.tag)
                 return replace(self.term(die, scope), typed_as="range")
             case "digits":
                 return self._result(node.parts[0], scope)
@@ -253,7 +253,9 @@ class Compiler:
                 rolled = self.roller.roll(node.value, scope.but(address=scope.at(node)))
                 bursts = re.search(r"[!x]o?[<>]=?\d+$", node.value.typed)
                 return Term(rolled, typed_as="explosion" if bursts else "")
-            case "sign" if (period := period_of(node, scope)) and not self._is_own(period, scope):
+            case "sign" if (period := period_of(node, scope)) and not self.resolver.is_own(
+                period, scope
+            ):
                 amount = self.term(node.parts[0], scope).number
                 return Term(amount / days_in(period, self.symbols, scope, self.batch.scenario))
             case "sign" if node.value == "not":
@@ -274,7 +276,7 @@ class Compiler:
                 return self.either(test, *(partial(self.term, p, scope) for p in node.parts[1:]))
             case "compare":
                 holds = self._comparisons(node, 0, self.term(node.parts[0], scope), scope)
-                return Term(holds, ambiguity=_ambiguity_before_a_sign(node.parts[0]))
+                return Term(holds, ambiguity=pitfalls.ambiguity_before_a_sign(node.parts[0]))
             case "entry":
                 return self._look_up(node, scope)
             case "call":
@@ -295,9 +297,6 @@ class Compiler:
         hint = suggest(call.value, [*symbols.functions, *symbols.checks])
         raise MisuseError(f"There is no function or check called {call.value}. {hint}")
 
-    def _is_own(self, name: str, scope: Scope) -> bool:
-        return name in scope.names or name in self.resolver.own
-
     def _test(self, node: Node, scope: Scope) -> Expr:
         return self.term(node, scope).truth
 
@@ -312,7 +311,9 @@ class Compiler:
         if taken is None:
             exprs = [self.builder.carried_out(e, b) for e, b in zip(exprs, blocks, strict=True)]
         self.builder.branch(test, *blocks)
-        return Term(select(test, *exprs), options) if taken is None else terms[not taken]
+        if taken is None:
+            return Term(select(test, *exprs), options)
+        return terms[0] if taken else terms[1]
 
     def _name(self, node: Node, scope: Scope) -> Term | Compound:
         name = node.value
@@ -324,40 +325,12 @@ class Compiler:
             return symbol.read(scope)
         if (entries := self.resolver.value(name, scope)) is not None:
             return self.written(entries, scope.but(address=scope.at(node)), words=True)
-        rules = self.batch.rules
-        own = (*_OF_A_PARTY, *rules.stocks, *rules.stats, *rules.tracks, *rules.markers)
-        if self.symbols.members is None and name in own:
-            raise MisuseError(
-                f"[world] is shared by all parties, so it cannot see a party's {name}. Put the "
-                "script under [dawn]. If it sets a shared marker, such as the weather, also write "
-                "`markers.weather.shared = false` and `world.weather = ''`."
-            )
-        similar = [n for n in self.known_names() if near(name, [n]) and self._usable(n, scope)]
-        hint = in_figures(name) or near(name, [*scope.names, *similar])
-        is_word = any(name in self._spellings(of) for of in ("season", "water", "terrain"))
-        if is_word and not in_figures(str(scope.text).strip().lower()):
-            hint = f"Put words in quotes, as in '{name}'."
-        if dropped := re.search(rf"(\d+d\d+) *- *{name}\b", str(scope.text).lower()):
-            hint = f"To drop a die, write {dropped[1]}d{name}1." if name in ("l", "h") else hint
-        if scope.place.key.startswith("scripts."):
-            hint = f"{hint} A named script sees its caller's names only if it `takes` them.".strip()
-        hint = hint or f"Define it under [values], or write '{name}' in quotes if it is a word."
-        raise MisuseError(f"There is nothing called {name}. {hint}")
-
-    def _usable(self, name: str, scope: Scope) -> bool:
-        """Whether a name can stand here. A member's own cannot in a formula for the party."""
-        try:
-            with self.builder.capture(possible=False):
-                if (symbol := self.resolver.symbol(name, scope)) and symbol.read:
-                    symbol.read(scope)
-        except (MisuseError, ScenarioError):
-            return False
-        return True
+        raise self.speller.unknown(name, scope)
 
     def _comparisons(self, node: Node, at: int, left: Term, scope: Scope) -> Expr:
         """A chain such as `1 <= day < 5`, from its sign at some position on."""
         sign, after = node.value[at], node.parts[at + 1]
-        self._check_spelling(node.parts[at], after, scope)
+        self.speller.check_comparison(node.parts[at], after, scope)
         if sign in ("in", "not in") or (sign in ("==", "!=") and after.kind == "range"):
             right, found = left, self._contains(after, left, scope)
             result = found if sign in ("in", "==") else ~found
@@ -365,21 +338,28 @@ class Compiler:
             raise MisuseError("Compare with one end of the range, or write `in`: 1d6 in 1-2.")
         else:
             right = self.term(after, scope)
-            _check_target(node.parts[at], right)
+            pitfalls.check_target(node.parts[at], right)
             result = self._compared(sign, left, right)
-            # A check has had its test; comparing its margin is only reading the result.
-            rolled = (is_rolled(left.expr) or is_rolled(right.expr)) and left.options is None
-            names = node.mentions("name") if rolled else ()
-            if rolled and not any(isinstance(scope.names.get(name), Compound) for name in names):
-                self.roller.test(result, scope, total=left, target=right)
-                # `if sixes == 0` sorts a result that has been told, and is nobody's aim.
-                sorts = sign in ("==", "!=") or (sign[0] == "<" and right.fixed in (0, 1))
-                if not (sorts and node.parts[at].kind in ("name", "call")):
-                    self.narrate_test(result, left, sign, right, scope)
+            if left.options is None and (is_rolled(left.expr) or is_rolled(right.expr)):
+                self._report_test(node, at, result, left, right, scope)
         if at + 1 == len(node.value):
             return result
         rest = partial(self._comparisons, node, at + 1, right, scope)
         return self.builder.either(result, rest, lambda: FALSE)
+
+    def _report_test(
+        self, node: Node, at: int, success: Expr, left: Term, right: Term, scope: Scope
+    ) -> None:
+        """Tells exact odds and diaries of a comparison in which something is rolled."""
+        # A check has had its test; comparing its margin is only reading the result.
+        if any(isinstance(scope.names.get(name), Compound) for name in node.mentions("name")):
+            return
+        self.roller.test(success, scope, total=left, target=right)
+        # `if sixes == 0` sorts a result that has been narrated, and is nobody's aim.
+        sign = node.value[at]
+        sorts = sign in ("==", "!=") or (sign[0] == "<" and right.fixed in (0, 1))
+        if not (sorts and node.parts[at].kind in ("name", "call")):
+            self.narrate_test(success, left, sign, right, scope)
 
     def narrate_test(
         self,
@@ -417,11 +397,10 @@ class Compiler:
             return folded(Expr.__or__, tests, FALSE)
         if collection.kind == "range":
             return between(item.number, *collection.value)
-        symbol = (
-            self.resolver.symbol(collection.value, scope) if collection.kind == "name" else None
-        )
-        if symbol and symbol.holds:
-            return symbol.holds(item)
+        if collection.kind == "name":
+            symbol = self.resolver.symbol(collection.value, scope)
+            if symbol and symbol.holds:
+                return symbol.holds(item)
         holder = self.term(collection, scope.but(wants_table=True))
         return tables.contains(holder, dates.as_key(self.batch.scenario.calendar, item, holder))
 
@@ -434,28 +413,6 @@ class Compiler:
             same = tables.same_words(left, right)
             return same if sign == "==" else ~same
         return compare(left.number, sign, right.number)
-
-    def _check_spelling(self, left: Node, right: Node, scope: Scope) -> None:
-        """Refuses a comparison such as `season == 'sumer'`, which could never hold."""
-        for name, other in ((left, right), (right, left)):
-            if _is_where_a_party_is(name) and not self._is_own("parties", scope):
-                name, scope = Node("name", value="at"), scope.but(names={}, built_in=True)
-            if name.kind != "name" or name.value in scope.names:
-                continue
-            for typed in other.parts if other.kind == "list" else [other]:
-                known = self.vocabulary(name.value, scope.built_in) if typed.kind == "word" else ()
-                if known and typed.value not in self._spellings(name.value, scope.built_in):
-                    if name.value in self.batch.rules.markers:
-                        known = sorted(self._akin(self.term(name, scope).words))
-                    hint = suggest(typed.value, known, in_full=name.value == "terrain")
-                    noun = "place" if name.value == "at" else name.value
-                    raise MisuseError(f"There is no {noun} called {typed.value}. {hint}")
-
-    def _akin(self, words: Sequence[str]) -> set[str]:
-        """Some words, and those that stand beside them as the keys of a table."""
-        entries = (entry for _, entry in table_keys(self.batch.scenario.values))
-        homes = (e for e in entries if isinstance(e, dict) and len(e.keys() & set(words)) > 1)
-        return set(words).union(*homes) - {"otherwise"}
 
     def _look_up(self, node: Node, scope: Scope) -> Term | Compound:
         owner, key = node.parts
@@ -486,24 +443,25 @@ class Compiler:
                 table = self.written(self.today(table, by, scope), scope.but(wants_table=True))
         elif key.kind == "word" and self.all_go_by(table) == "terrain":
             # Two everyday names, such as town and village, may well be two things.
-            names = everyday_names(self.vocabulary("terrain", built_in=True)).items()
+            names = everyday_names(self.speller.vocabulary("terrain", built_in=True)).items()
             listed = all(key.value in each.entries for each in tables.tables_in(table))
             aliases = {} if listed else dict(pair for pair in names if key.value in pair)
             position = replace(position, aliases=aliases)
         elif key.kind == "name" and key.value not in scope.names:
-            self._check_keys(table, key.value, scope.built_in)
+            self.speller.check_keys(table, key.value, scope.built_in)
         if key.kind == "digits":
             tables.require_digits(table, key.value)
         if key.kind == "dice" and key.value == Dice(1, key.value.sides):
             position = tables.read_from_zero(table, position, key.value.sides)
-        plain = key.kind in ("dice", "digits")
-        if plain:
+        is_roll = key.kind in ("dice", "digits")
+        if is_roll:
             self.roller.unranked.update(scope.at(n) for n in key.walk() if n.kind == "dice")
         entries = tables.look_up(table, position)
-        found = (entries.options or ()) if plain and table.fixed else [entries.fixed]
-        for lacking in found if (plain or key.kind == "word") and self.builder.live else ():
-            if isinstance(lacking, Missing):
-                raise ScenarioError(f"{scope.where} {lacking.message}")
+        if self.builder.live and (is_roll or key.kind == "word"):
+            sure_to_come = entries.options if is_roll and table.fixed else [entries.fixed]
+            for entry in sure_to_come or ():
+                if isinstance(entry, Missing):
+                    raise ScenarioError(f"{scope.where} {entry.message}")
         return entries
 
     def all_go_by(self, table: Term) -> str | None:
@@ -517,20 +475,6 @@ class Compiler:
         ground = self.term(Node("name", value=by), scope.but(names={}, built_in=True))
         return tables.look_up(table, ground)
 
-    def _check_keys(self, table: Term, name: str, built_in: bool) -> None:
-        """Refuses a key such as `sumer`, whose season would quietly go to `otherwise`."""
-        ground = name in (*_GROUNDS, "water") and (built_in or name not in self.resolver.own)
-        known = self._spellings(name) if ground else []
-        known += self.batch.pack.season_words if ground and name == "season" else ()
-        words = known or self.vocabulary(name, built_in)
-        for each in tables.tables_in(table):
-            _refuse_joined_keys(each, words, any if known else all)
-        for each in tables.tables_in(table) if known else ():
-            unused = [word for word in known if word not in each.entries]
-            for key in each.entries.keys() - {*known} if "otherwise" in each.entries else ():
-                if nearly(key, unused) and not self.batch.scenario.review.mentioned[key]:
-                    raise (each.place / key).error(f"is no {name}. {near(key, unused)}")
-
     def _in_list(self, items: Sequence[Node], position: Expr, scope: Scope) -> Term:
         """The item at a position, from 1, of a list in the formula itself."""
         if not items:
@@ -543,72 +487,6 @@ class Compiler:
         return self._choose(search(edges, position), partial(self.term, scope=scope), items)
 
 
-def _die_for(low: int, high: int) -> Dice:
-    """The die for a range that stands as an amount. Books mean 2d6 by 2-12, so only 1-n is sure."""
-    if low == 1 and high <= limits.SIDES:
-        return Dice(1, high)
-    like = f"{low}d{high // low}, or " if low > 1 and high % low == 0 else ""
-    even = f"1d{high - low + 1} {'+' if low else '-'} {abs(low - 1)}"
-    raise MisuseError(
-        f"{low}-{high} is ambiguous. For a roll, write {like}{even}. "
-        f"To subtract, write {low} - {high}."
-    )
-
-
-def _refuse_joined_keys(
-    table: SourceValue, known: Sequence[str], enough: Callable[[Iterable[bool]], bool]
-) -> None:
-    """Refuses one entry for several words, such as "woods, hills", which none of them would find.
-
-    A marker's word may itself be "Clear, hot", so there it is only `enough` if all parts are known.
-    """
-    for key in table.entries.keys() - {*known}:
-        parts = [part.strip("_") for part in re.split(r"[,/&;]|_or_|_and_", str(key))]
-        if parts[1:] and enough(part in known and part not in table.entries for part in parts):
-            raise (table.place / key).error(
-                f"names several things. Give {' and '.join(parts)} an entry each."
-            )
-
-
-def _ambiguity_before_a_sign(left: Node) -> str:
-    """What the parser doubted about any dice that stand just before a comparison's sign."""
-    while left.kind == "sign":
-        left = left.parts[-1]
-    return left.value.ambiguity if left.kind == "dice" else ""
-
-
 def _as_typed(term: Term) -> Term:
     fraction = isinstance(value := term.fixed, float) and 0 < value < 1
     return replace(term, typed_as="chance") if fraction else term
-
-
-def _counts_heads(node: Node) -> bool:
-    """Whether `alive` is divided, rolled for or compared in a way that suits only a head count."""
-    others = [part for part in node.parts if (part.kind, part.value) != ("name", "alive")]
-    if len(others) == len(node.parts):
-        return False
-    if node.kind == "compare":
-        return any(part.kind == "number" and part.value > 1 for part in others)
-    if node.kind == "sign" and node.value == "*":
-        return any(part.kind == "dice" for part in others)
-    return (node.kind, node.value) in (("sign", "/"), ("sign", "//"), ("call", "roll"))
-
-
-def _is_where_a_party_is(node: Node) -> bool:
-    """Whether it is `parties.NAME.at`."""
-    if node.kind != "entry" or node.parts[1].value != "at":
-        return False
-    return node.parts[0].kind == "entry" and node.parts[0].parts[0].value == "parties"
-
-
-def _check_target(roll: Node, target: Term) -> None:
-    """Refuses to test plain dice against a book's "2 in 6" or "on 1-2" that was typed as it is."""
-    if roll.kind == "dice" and target.typed_as == "chance":
-        raise MisuseError(
-            "It compares dice with a fraction. For 2 in 6, write 1d6 <= 2, or happens(2/6)."
-        )
-    if roll.kind == "dice" and target.typed_as == "range":
-        raise MisuseError(
-            'It compares dice with a value such as "1-2", which is a roll of its own. Give the '
-            "value as 2 and test with <=, or as [1, 2] and test with `in`."
-        )

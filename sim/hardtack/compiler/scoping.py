@@ -46,6 +46,10 @@ class Resolver:
         key = self.pack.key_of(name)
         return Meaning(key, self._homes.get(name), self.symbols.built_in.get(key))
 
+    def is_own(self, name: str, scope: Scope) -> bool:
+        """Whether the user's script or files have given a name a meaning."""
+        return name in scope.names or name in self.own
+
     def symbol(self, name: str, scope: Scope) -> Symbol | None:
         return None if name in scope.names else self.meaning(name, scope.built_in).symbol
 

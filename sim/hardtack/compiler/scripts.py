@@ -201,7 +201,7 @@ class Scripts:
                 raise MisuseError(f"{name} is a fixed value, which scripts cannot change.")
             result = self.changed(line, earlier, alone(result), scope)
         elif not (scope.built_in or name in scope.names) and mentioned[name] == 1:
-            hint = suggest(name, compiler.known_names())
+            hint = suggest(name, compiler.speller.known_names())
             hint = hint if hint.startswith("Did") else "Declare it under [tracks] or [markers]."
             raise MisuseError(f"Nothing uses {name}. {hint}")
         if isinstance(held := scope.names.get(name), _HeldPool):

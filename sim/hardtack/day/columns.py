@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from math import inf, nan
+from math import nan
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,6 @@ from hardtack.day.party import CompiledParty
 from hardtack.day.records import column_name, refuse_taken
 from hardtack.day.supplies import FOOD_LEDGER
 from hardtack.files.review import FOOD
-from hardtack.ir.grids import fixed
 from hardtack.ir.statements import Band, Entry, Output
 from hardtack.ir.values import (
     ONE,
@@ -91,8 +90,8 @@ def _totals(party: CompiledParty) -> Iterator[tuple[Column, Expr]]:
                 title = _OF_FOOD.get(entry) if name == FOOD else None
                 title = title or f"{name}_{entry}"
                 yield daily(title, entry, name), value
-        if name != FOOD and name in supplies.short_days:
-            yield Column(DAYS_SHORT + name, "days short", name), load(supplies.short_days[name])
+        if name != FOOD and name in party.meals.short_days:
+            yield Column(DAYS_SHORT + name, "days short", name), load(party.meals.short_days[name])
     yield daily("hours_worked", "hours"), total([load(hours.spent[do]) for do in hours.work])
     yield from ((daily(f"hours_{do}", "hours", do), load(s)) for do, s in hours.spent.items())
     if hours.can_be_lost:
@@ -102,7 +101,7 @@ def _totals(party: CompiledParty) -> Iterator[tuple[Column, Expr]]:
     yield from ((daily(f"cost_{do}", "cost", do), load(hours.cost[do])) for do in hours.work)
     yield from ((daily(f"event_{e}", "event", e), load(s)) for e, s in party.events.counts.items())
     if party.marching.is_limited_by_load:
-        yield daily(LEFT_BEHIND, "left behind"), load(supplies.left_behind)
+        yield daily(LEFT_BEHIND, "left behind"), load(party.marching.overload.left_behind)
     for name, slot in party.markers.lost.items():
         yield daily(f"{name}_lost", "lost", name), load(slot)
     for name, slot in party.markers.spent.items():
@@ -165,7 +164,7 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
     if asked := party.probing.figures():
         return [(count("days", "days"), days), *((Column(n, "probe"), v) for n, v in asked.items())]
     (arrived, day), perished = _arrival(party), party.perished()
-    short, starving = load(supplies.short_days[FOOD]), load(supplies.starving_days)
+    short, starving = load(party.meals.short_days[FOOD]), load(party.meals.starving_days)
     deaths = party.roster.deaths()
     journey, may_give_up = party.journey, bool(party.journey.gave_up_by)
     home = load(journey.arrived) & journey.turned & ~perished
@@ -187,13 +186,13 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
         circling = Column("circling", "circling", form="rate", optional=True)
         found.append((circling, journey.is_circling))
     found += [
-        (rate("hungry", "short", FOOD, log=supplies.shares[FOOD].name), short > 0),
+        (rate("hungry", "short", FOOD, log=party.meals.shares[FOOD].name), short > 0),
         (rate("starved", "starving", FOOD), starving > 0),
         (rate("lost_someone", "deaths"), deaths > 0),
     ]
     found += [
-        (rate(SHORT_OF + name, "short", name, log=supplies.shares[name].name), load(slot) > 0)
-        for name, slot in supplies.short_days.items()
+        (rate(SHORT_OF + name, "short", name, log=party.meals.shares[name].name), load(slot) > 0)
+        for name, slot in party.meals.short_days.items()
         if name != FOOD
     ]
     found += [
@@ -312,7 +311,7 @@ def further_tallies(
         elif name in markers and name in party.markers.moving:
             found["marker", name] = partial(load, markers[name].slot)
     with party.builder.capture():
-        if fixed(party.supplies.capacity()) != inf:
+        if party.supplies.limited_capacity() is not None:
             found["party", LOAD] = party.supplies.weight
     return found
 
@@ -351,16 +350,13 @@ def log_day(party: CompiledParty, any_move: bool) -> None:
         }
         for name, stock in party.supplies.stocks.items():
             add(day, name, stock.held, "stock")
-            if share := party.supplies.shares.get(name):
+            if share := party.meals.shares.get(name):
                 add(day, share.name, load(share), "share")
         for record in party.records.values():
             if record.how != "sum":
                 add(day, record.name, load(record.today), "record")
         day |= {"fatigue": _fatigue(party), "alive": roster.alive()}
-        with builder.capture() as asking:
-            capacity = party.supplies.capacity()
-        if fixed(capacity) != inf:
-            builder.add(asking)
+        if (capacity := party.supplies.limited_capacity()) is not None:
             add(day, LOAD, party.supplies.weight(), "party")
             add(day, CAPACITY, capacity, "party")
         for name, marker in party.markers.on.items():
@@ -376,8 +372,8 @@ def log_day(party: CompiledParty, any_move: bool) -> None:
         with roster.everyone(dead_too=True) as member:
             # Someone who died before today has no share in the meal.
             fed = select(
-                load(party.supplies.at_dawn, member) | roster.lives(member),
-                party.supplies.share(FOOD, member),
+                load(party.meals.at_dawn, member) | roster.lives(member),
+                party.meals.share(FOOD, member),
                 ZERO,
             )
             own: dict[str, Term | Expr] = {"fed": fed, "member": Term(member, party.members)}

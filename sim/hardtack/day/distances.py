@@ -14,6 +14,8 @@ from hardtack.ir.values import ZERO, Expr, index, load, maximum, select
 class Distances:
     def __init__(self, journey: Journey) -> None:
         self._journey = journey
+
+    def declare_names(self) -> None:
         figures: dict[str, Callable[[], Expr]] = {
             "days_home": partial(self._to_home, in_days=True),
             "distance_home": partial(self._to_home, in_days=False),
@@ -22,7 +24,7 @@ class Distances:
         }
         for name, build in figures.items():
             read = partial(self._read, name, build)
-            journey.context.symbols.names[name] = Symbol(read, remedy=MOVE_INSTEAD)
+            self._journey.context.symbols.names[name] = Symbol(read, remedy=MOVE_INSTEAD)
 
     def _read(self, name: str, build: Callable[[], Expr], scope: Scope) -> Term:
         speed = self._journey.speed

@@ -11,6 +11,7 @@ from functools import partial
 from hardtack.compiler.arithmetic import storable
 from hardtack.compiler.terms import EPS, Scope, Source, Term
 from hardtack.day.roster import Roster
+from hardtack.day.stats import member_in
 from hardtack.errors import suggest
 from hardtack.files.precedence import MEMBER_KEYS
 from hardtack.ir.statements import Block, reads_of, writes_of
@@ -109,7 +110,7 @@ class Harm:
 
     def start(self) -> None:
         fatigue = partial(self._level, "fatigue")
-        self.builder.store(self.peak, self.roster.gather("highest", fatigue))
+        self.builder.store(self.peak, self.roster.aggregate("highest", fatigue))
         with self.roster.everyone(dead_too=True) as member:
             self.note_health(member)
 
@@ -190,7 +191,7 @@ class Harm:
         return self.causes[source.cause]
 
     def _kill(self, line: Node, amount: Term, scope: Scope) -> None:
-        member = self.roster.one("alive", scope)
+        member = member_in(scope, "alive")
         lives = self.roster.lives(member)
         value = self.context.scripts.changed(line, Term(lives), amount, scope)
         with self.builder.when(lives & ~value.truth):
@@ -202,7 +203,7 @@ class Harm:
 
     def _change(self, name: str, line: Node, amount: Term, scope: Scope) -> None:
         context, roster = self.context, self.roster
-        member = roster.one(name, scope)
+        member = member_in(scope, name)
         own = load(roster.tracks[name], member)
         value = context.scripts.changed(line, Term(own), amount, scope)
         now = storable(self.builder, value.number, scope.where)
@@ -219,7 +220,9 @@ class Harm:
             with self.builder.capture() as needs:
                 level = self._level(measure, member)
             slope = _slope(level, own) if roster.tracks[name] not in reads_of(needs) else None
-            if slope != 0 and not (slope and _mends(now, own, roster.stat(name, member), slope)):
+            if slope != 0 and not (
+                slope and _mends(now, own, roster.stats.stat(name, member), slope)
+            ):
                 self.builder.add(needs)
                 harmed[measure] = self.builder.let("before", level)
                 cause = self._cause(scope.source) if self.builder.live else None

@@ -7,8 +7,11 @@ import numpy as np
 
 from hardtack.compiler.terms import EPS, Term, constant
 from hardtack.day.goals import Goals
+from hardtack.day.hours import Hours
 from hardtack.day.laps import Laps
+from hardtack.day.markers import Markers
 from hardtack.day.navigator import Navigator
+from hardtack.day.position import Position
 from hardtack.day.router import Router
 from hardtack.day.routing_table import DISTANCE
 from hardtack.day.speed import Speed
@@ -37,12 +40,19 @@ OWN_RULE = "turn_back"
 class Journey:
     """A party makes for its `goal`, which is its next `stop` unless it has been diverted."""
 
-    def __init__(self, speed: Speed, goals: Goals, steered_by: Collection[str]) -> None:
+    def __init__(
+        self,
+        position: Position,
+        hours: Hours,
+        markers: Markers,
+        goals: Goals,
+        steered_by: Collection[str],
+    ) -> None:
         """`steered_by` has the names by which scripts may steer it, such as `make_camp`."""
-        self.speed, self.goals, self.steered_by = speed, goals, steered_by
-        self.context, self.builder, self.position = speed.context, speed.builder, speed.position
-        self.graph, self.campaign = self.position.graph, goals.campaign
-        self.navigator = Navigator(speed, goals)
+        self.position, self.goals, self.steered_by = position, goals, steered_by
+        self.context, self.builder = position.context, position.builder
+        self.graph, self.campaign = position.graph, goals.campaign
+        self.navigator = Navigator(position, hours, markers, goals)
         self.is_steered = False
         """Whether any of those lines can run."""
         self.stop = index_slot("stop", goals.home + 1)
@@ -60,11 +70,10 @@ class Journey:
         """Whether its way was barred when it last tried to march."""
         self._chosen_by = index_slot("table that the step was chosen by", 1 << 22)
         self.laps = Laps(self.position)
-        self._declare_names()
+        self._declare_names(hours)
 
-    def _declare_names(self) -> None:
-        symbols, hours = self.context.symbols, self.speed.hours
-        symbols.provide(
+    def _declare_names(self, hours: Hours) -> None:
+        self.context.symbols.provide(
             leg=lambda: number(load(self.stop if self.graph.grid else self.position.leg)) + 1,
             expedition=lambda: self.campaign.number if self.campaign else ONE,
             gave_up=lambda: self.turned,
@@ -72,6 +81,10 @@ class Journey:
             in_camp=lambda: self.staying | hours.is_lost_day | hours.is_at_long_work,
             blocked=lambda: load(self.blocked),
         )
+
+    @property
+    def speed(self) -> Speed:
+        return self.navigator.speed
 
     @property
     def router(self) -> Router:

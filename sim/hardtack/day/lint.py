@@ -79,7 +79,7 @@ def _idle_settings(party: CompiledParty) -> Iterator[str]:
         for stock in [stock for stock in stocks if not party.places.trade.deals_in(stock)]:
             place = context.scenario.place(*keys)
             yield f"{party.name} takes no {stock} at {place.key}: give it {stock} under [party]."
-    if context.rules.stocks[context.scenario.food].need == 0 and not party.supplies.eats_apart:
+    if context.rules.stocks[context.scenario.food].need == 0 and not party.meals.are_eaten_apart:
         yield (
             f"Nobody needs {context.scenario.food}, so hungry and starved are always 0. "
             "If people eat another stock, give it food = true. If the rules count food "

@@ -5,11 +5,10 @@ and the order is carried out like any other, so that its rolls and gains come at
 """
 
 from collections.abc import Callable
-from typing import Protocol
 
 from hardtack import limits
 from hardtack.compiler.terms import EPS
-from hardtack.day.hours import Hours
+from hardtack.day.order_rules import OrderRules
 from hardtack.ir.values import (
     TRUE,
     ZERO,
@@ -26,23 +25,10 @@ from hardtack.ir.values import (
 HOURS_TAKEN = ("first_hours", "attempt_hours")
 
 
-class WorkInHand(Protocol):
-    """What it needs of an order."""
-
-    def takes(self, key: str, attempt: Expr | None = None) -> Expr: ...
-    def allowed(self) -> Expr | None: ...
-    def goes_on(self, attempt: Expr | None = None) -> Expr: ...
-    def has_workers(self) -> Expr: ...
-
-
 class LongAttempt:
-    def __init__(self, order: WorkInHand, hours: Hours, position: int) -> None:
-        self.order, self.hours, self.builder, self._number = (
-            order,
-            hours,
-            hours.builder,
-            position + 1,
-        )
+    def __init__(self, order: OrderRules) -> None:
+        self.order, self.builder, self._number = order, order.builder, order.position + 1
+        self.hours = hours = order.hours
         self._under_way = hours.under_way or index_slot("order under way", limits.ORDERS + 1)
         hours.under_way = self._under_way
         self._lengths = {key: Slot(key, low=0) for key in HOURS_TAKEN}

@@ -3,6 +3,7 @@
 from hardtack import limits
 from hardtack.compiler.terms import EPS
 from hardtack.day.events import Events
+from hardtack.day.overload import Overload
 from hardtack.day.supplies import DRIFT, Supplies
 from hardtack.day.travel import Travel
 from hardtack.ir.grids import fixed
@@ -26,11 +27,8 @@ class March:
 
     def __init__(self, supplies: Supplies, travel: Travel, events: Events) -> None:
         self.supplies, self.travel, self.timers = supplies, travel, events.of_the_march
-        self.context, self.builder, self.roster = (
-            supplies.context,
-            supplies.builder,
-            supplies.roster,
-        )
+        self.context, self.builder = supplies.context, supplies.builder
+        self.roster, self.overload = supplies.roster, Overload(supplies)
         self.hours, self.journey, self.position = travel.hours, travel.journey, travel.position
         self.hourly = Slot("distance an hour", low=0)
         self._stopped, self._barred = truth_slot("cannot move"), truth_slot("way barred")
@@ -85,7 +83,7 @@ class March:
 
     def _shed(self) -> None:
         with self.builder.when((load(self.hours.left) > EPS) & ~self.journey.halted):
-            self.supplies.lighten()
+            self.overload.shed()
 
     def _work_out_speed(self) -> None:
         """The factors see time and distance as at the outset, wherever legs happen to end."""

@@ -1,10 +1,11 @@
 """Which way leads to a goal from where the party stands, be that a node or the middle of a step."""
 
-from functools import cached_property
-
 from hardtack.compiler.terms import EPS
 from hardtack.day.forecast import Forecast
 from hardtack.day.goals import Goals
+from hardtack.day.hours import Hours
+from hardtack.day.markers import Markers
+from hardtack.day.position import Position
 from hardtack.day.router import Router
 from hardtack.day.routing_table import COST, FAR
 from hardtack.day.speed import Speed
@@ -12,18 +13,29 @@ from hardtack.ir.values import ZERO, Expr, load, select
 
 
 class Navigator:
-    def __init__(self, speed: Speed, goals: Goals) -> None:
-        self.speed, self.goals = speed, goals
-        self.builder, self.position = speed.builder, speed.position
+    def __init__(self, position: Position, hours: Hours, markers: Markers, goals: Goals) -> None:
+        self.position, self._hours, self._markers, self._goals = position, hours, markers, goals
+        self.builder = position.builder
+        self._speeds: dict[int, Speed] = {}
+        self._routers: dict[Speed, Router] = {}
 
-    @cached_property
+    @property
+    def speed(self) -> Speed:
+        """The march's factors, compiled for the markers that are on.
+
+        A first value such as "days_to_go" asks for them before the party has all of its markers.
+        """
+        count = len(self._markers.on)
+        if count not in self._speeds:
+            self._speeds[count] = Speed(self.position, self._hours, self._markers)
+        return self._speeds[count]
+
+    @property
     def router(self) -> Router:
-        return Router(Forecast(self.speed), self.goals)
-
-    def forget_speeds(self) -> None:
-        """Any that were compiled before the party had its markers could not see those."""
-        vars(self).pop("router", None)
-        self.speed.forget()
+        speed = self.speed
+        if speed not in self._routers:
+            self._routers[speed] = Router(Forecast(speed), self._goals)
+        return self._routers[speed]
 
     def step_toward(self, goal: Expr) -> Expr:
         return self.router.step(self.router.table(), goal, load(self.position.node))

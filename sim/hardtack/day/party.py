@@ -11,10 +11,11 @@ from hardtack.compiler.terms import Scope, Source
 from hardtack.day.context import as_number
 from hardtack.day.events import Events
 from hardtack.day.march import March
-from hardtack.day.orders import CompiledOrder, Schedule, in_timing_order
+from hardtack.day.orders import CompiledOrder, carry_out, in_timing_order
 from hardtack.day.party_state import PartyState
 from hardtack.day.places import Places
 from hardtack.day.probing import probing
+from hardtack.day.schedule import Schedule
 from hardtack.day.travel import Travel
 from hardtack.day.world import World
 from hardtack.ir.values import (
@@ -46,7 +47,7 @@ class CompiledParty(PartyState):
         super().__init__(world, batch, words, has_diary, index)
         context = self.context
         self.leg_at_dawn = index_slot("leg at dawn", len(self.position.geography.legs))
-        self.places = Places(world, self.journey, self.supplies, self.harm)
+        self.places = Places(world, self.journey, self.meals, self.harm)
         self.events = Events(self.harm, self.hours, load(self.journey.arrived))
         self.travel = Travel(self.places, self.hours)
         self.marching = March(self.supplies, self.travel, self.events)
@@ -54,7 +55,7 @@ class CompiledParty(PartyState):
         known = [n for n, order in enumerate(context.party.orders) if order.do in self.hours.doing]
         orders = [CompiledOrder(self.schedule, position) for position in known]
         self.orders = in_timing_order(orders)
-        self.probing = probing(self.supplies)
+        self.probing = probing(self.meals)
         verbs: dict[Phase, Callable[[], None]] = {
             Phase.DAWN: self._dawn,
             Phase.WORK: self._work,
@@ -83,7 +84,7 @@ class CompiledParty(PartyState):
             source = Source("set_out", "set_out", "dawn")
             self.harm.script(self.context.scope("day", "set_out", source=source))
         self.travel.break_camp()
-        self.supplies.count_heads()
+        self.meals.count_heads()
 
     def _dawn(self) -> None:
         with self.travel.facing_its_way():
@@ -107,7 +108,7 @@ class CompiledParty(PartyState):
 
     def _work(self) -> None:
         self._catch_up()
-        self.schedule.carry_out([o for o in self.orders if not o.overtime], self._catch_up)
+        carry_out([o for o in self.orders if not o.overtime], self._catch_up)
 
     def _march(self) -> None:
         """Marches for the hours left, then for any overtime."""
@@ -118,7 +119,7 @@ class CompiledParty(PartyState):
         self.hours.count_the_cost(load(march.hourly))
         march.walk()
         self._catch_up()
-        self.schedule.carry_out([order for order in self.orders if order.overtime])
+        carry_out([order for order in self.orders if order.overtime])
         self.travel.make_camp()
         with self.builder.when(self.roster.anyone_alive()):
             self._run_scripts("dusk")
@@ -128,7 +129,7 @@ class CompiledParty(PartyState):
         scope = Scope(self.context.place("eat"), address="eat")
         share = partial(self.policies.build, lambda party: (party.eat, ""), scope, as_number)
         with self.builder.when(self.roster.anyone_alive()):
-            self.places.feed_from_offers(partial(self.supplies.eat, share))
+            self.places.feed_from_offers(partial(self.meals.eat, share))
             self.probing.after_meal()
 
     def _sleep(self) -> None:
@@ -138,6 +139,7 @@ class CompiledParty(PartyState):
         with self.builder.when(self.roster.anyone_alive()):
             self._run_scripts("bedtime", narrated=False)
         self.travel.follow_scripts()
+        self.meals.end_the_night()
         self.supplies.put_away()
 
     def _night_scripts(self) -> None:

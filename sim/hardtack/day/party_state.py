@@ -16,14 +16,14 @@ from hardtack.day.harm import Harm
 from hardtack.day.hours import Hours, activities_of
 from hardtack.day.journey import Journey
 from hardtack.day.markers import Gear, Markers, Settings
+from hardtack.day.meals import Meals
 from hardtack.day.position import Position
 from hardtack.day.python import Policies
 from hardtack.day.records import Record
 from hardtack.day.roster import Roster
 from hardtack.day.routing_table import RoutingTable
 from hardtack.day.sightings import ALIVE, AT
-from hardtack.day.speed import Speed
-from hardtack.day.spending import Money, Spending
+from hardtack.day.spending import Money
 from hardtack.day.steering import DIVERSIONS, VERBS, Steering, detours_found
 from hardtack.day.supplies import Supplies
 from hardtack.day.world import World
@@ -49,45 +49,43 @@ class PartyState:
     """`start` is played once, just before the party's first dawn."""
 
     def __init__(self, world: World, batch: CellBatch, words: Words, has_diary: bool, index: int):
-        self.world, self.context = world, (context := PartyContext(batch, words, has_diary, index))
-        self.builder, self.name, self.members = (
-            context.builder,
-            context.party.name,
-            context.roller.members,
-        )
+        self.world = world
+        self.context = context = PartyContext(batch, words, has_diary, index)
+        self.builder = context.builder
+        self.name, self.members = context.party.name, context.roller.members
         self.going = truth_slot("on the road")
         self.days, self.days_blocked = Slot("days", low=0), Slot("days blocked", low=0)
         self.records = {name: Record(context, name) for name in context.scenario.trip.record}
-        self._declare_names()
         self.max_days = last_day(context)
-        self.start = self.builder.captured(self._set_out)
+        changed = self._names_changed()
 
-    def _declare_names(self) -> None:
-        context, changed = self.context, self._names_changed()
-        self.world.calendar.declare(context)
-        self.world.sightings.declare(context)
+        # Each part declares its own names in the symbol table.
+        world.calendar.declare(context)
+        world.sightings.declare(context)
         self.position, self.hours = Position(context), Hours(context, "hours_left" in changed)
         self.roster = Roster(context, self.position)
-        self.supplies = Supplies(
-            self.roster, Gear(context, self._scripts()), self.world.context.day
-        )
-        self.roster.declare_stats()
         self.markers = Markers(context, self.world.markers)
-        self.settings = Settings(
-            context, lambda n: n in self.supplies.stocks or n in self.markers.on
-        )
-        self.supplies.declare_stocks(self.world.depositors)
+        self.settings = Settings(context, self._has)
+        self.supplies = Supplies(self.roster, Gear(context, self._scripts()), self.world)
+        self.meals = Meals(self.supplies)
         for name in context.scenario.values.keys() & context.symbols.names.keys():
             context.symbols.refuse_taken(name, context.scenario.value_place(name))
         goals = Goals(self.position.geography, detours_found(context)[1:])
-        steered_by = changed & {*VERBS} - {*(DIVERSIONS if context.scenario.probe.endless else ())}
-        self.journey = Journey(Speed(self.position, self.hours, self.markers), goals, steered_by)
-        Distances(self.journey)
-        Steering(self.journey)
+        steered_by = changed & {*VERBS}
+        if context.scenario.probe.endless:
+            steered_by -= {*DIVERSIONS}
+        self.journey = Journey(self.position, self.hours, self.markers, goals, steered_by)
         self.harm = Harm(self.roster)
         self.money = Money(self.supplies, self.markers)
-        Spending(self.supplies, self.money)
         self.policies = Policies(self.harm, self.markers)
+        Distances(self.journey).declare_names()
+        Steering(self.journey).declare_names()
+        self.money.declare_names()
+
+        self.start = self.builder.captured(self._set_out)
+
+    def _has(self, name: str) -> bool:
+        return name in self.supplies.stocks or name in self.markers.on
 
     def _names_changed(self) -> set[str]:
         """Those that some script may change. The day has no machinery for the others."""
@@ -172,14 +170,13 @@ class PartyState:
             self.builder.store(slots[name], held)
 
     def _set_out(self) -> None:
-        def start_markers() -> None:
-            self.markers.start()
-            self.journey.navigator.forget_speeds()
-
         self.builder.store(self.going, TRUE)
         self.position.start(self.journey.goals.node(index(self.journey.goals.home)))
         self.roster.start()
-        self.supplies.start(between=start_markers)
+        self.supplies.pack_amounts()
+        self.meals.start()
+        self.markers.start()
+        self.supplies.pack_formulas()
         self.harm.start()
         self.money.start()
         self.journey.router.note_parameters_read()

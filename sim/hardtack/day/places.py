@@ -17,8 +17,8 @@ from hardtack import limits
 from hardtack.compiler.terms import Scope, Source
 from hardtack.day.harm import Harm
 from hardtack.day.journey import Journey
+from hardtack.day.meals import Meals
 from hardtack.day.stocks import CarriedStock
-from hardtack.day.supplies import Supplies
 from hardtack.day.trade import RESUPPLY, Offer, Trade
 from hardtack.day.world import World
 from hardtack.files.land import sites_of
@@ -61,14 +61,10 @@ class Visits:
 
 
 class Places:
-    def __init__(self, world: World, journey: Journey, supplies: Supplies, harm: Harm) -> None:
-        self.world, self.journey, self.harm = world, journey, harm
-        self.supplies = supplies
-        self.context, self.builder, self.roster = (
-            supplies.context,
-            supplies.builder,
-            supplies.roster,
-        )
+    def __init__(self, world: World, journey: Journey, meals: Meals, harm: Harm) -> None:
+        self.world, self.journey, self.meals, self.harm = world, journey, meals, harm
+        self.supplies = supplies = meals.supplies
+        self.context, self.builder, self.roster = meals.context, meals.builder, meals.roster
         self.goals, self.position = journey.goals, journey.position
         self.geography, self.graph = self.position.geography, self.position.graph
         self._layers = max(map(len, self.geography.sites.values()), default=0)
@@ -303,9 +299,7 @@ class Places:
 
     def _standing_offers(self, node: int) -> list[Offer]:
         """Those of what is eaten or drunk, in the order in which they were first made."""
-        offers = [
-            offer for offer in self._offers[node].values() if offer.name in self.supplies.shares
-        ]
+        offers = [offer for offer in self._offers[node].values() if offer.name in self.meals.shares]
         return sorted(offers, key=lambda offer: offer.is_withdrawal)
 
     def take_the_rest(self, stop: int) -> None:
@@ -317,7 +311,7 @@ class Places:
 
     def feed_from_offers(self, eat: Callable[[], None]) -> None:
         """Builds the meal. What a party eats at a place need not have fitted in its packs."""
-        builder, shares = self.builder, self.supplies.shares
+        builder, shares = self.builder, self.meals.shares
         offers = {node: own for node in self._offers if (own := self._standing_offers(node))}
         names = {offer.name for own in offers.values() for offer in own}
         held = {name: self.supplies.stocks[name].held for name in shares if name in names}
@@ -327,7 +321,7 @@ class Places:
             for offer in own:
                 name = offer.name
                 short = maximum(
-                    (before[name] if fed else self.supplies.need_tonight(name)) - held[name], 0
+                    (before[name] if fed else self.meals.need_tonight(name)) - held[name], 0
                 )
                 sold = select(load(self._came_today), ZERO, short)
                 offer.take_more(sold, room=None if fed else short)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from hardtack.compiler.arithmetic import compare
-from hardtack.day.supplies import Supplies
+from hardtack.day.meals import Meals
 from hardtack.files.probe import Diet
 from hardtack.files.scenario import Scenario
 from hardtack.ir.grids import fixed
@@ -24,19 +24,19 @@ _SUPPLIED = "what was supplied"
 _DAYS_SUPPLIED = 3
 
 
-def probing(supplies: Supplies) -> "Probing":
-    probe = supplies.context.scenario.probe
+def probing(meals: Meals) -> "Probing":
+    probe = meals.context.scenario.probe
     if probe.diet:
-        return Dieting(supplies)
-    return Probing(supplies) if probe.settling is None else LongMarch(supplies, probe.settling)
+        return Dieting(meals)
+    return Probing(meals) if probe.settling is None else LongMarch(meals, probe.settling)
 
 
 class Probing:
     """Under the default probe it builds nothing."""
 
-    def __init__(self, supplies: Supplies) -> None:
-        self.supplies, self.roster = supplies, supplies.roster
-        self.context, self.builder = supplies.context, supplies.builder
+    def __init__(self, meals: Meals) -> None:
+        self.meals, self.supplies, self.roster = meals, meals.supplies, meals.roster
+        self.context, self.builder = meals.context, meals.builder
 
     def after_dawn(self) -> None:
         pass
@@ -72,8 +72,8 @@ class LongMarch(Probing):
     died on short rations. So the dead are not unfed, nor do the rest seem better fed for them.
     """
 
-    def __init__(self, supplies: Supplies, settling: int) -> None:
-        super().__init__(supplies)
+    def __init__(self, meals: Meals, settling: int) -> None:
+        super().__init__(meals)
         self._is_settled = load(self.context.day) > settling
         names = ("days counted", "marched", "need", "eaten", "wasted", "gathered")
         self._sums = {name: Slot(f"{name} in all") for name in names}
@@ -97,7 +97,7 @@ class LongMarch(Probing):
             builder.increase(sums["need"], load(self._need))
             for name, entry in (("eaten", "used"), ("wasted", "wasted"), ("gathered", "gained")):
                 builder.increase(sums[name], load(today[entry]))
-        with builder.when(compare(load(self.supplies.fed), "<", 1)):
+        with builder.when(compare(load(self.meals.fed), "<", 1)):
             builder.store(self._went_short, True)
             with builder.when(none_starved & (self.roster.alive() < load(self._at_table))):
                 builder.store(self._starved, number(load(self.context.day)))
@@ -111,8 +111,8 @@ class LongMarch(Probing):
 class Dieting(Probing):
     """Notes the days on which a diet tells on the party's first member. 0 stands for never."""
 
-    def __init__(self, supplies: Supplies) -> None:
-        super().__init__(supplies)
+    def __init__(self, meals: Meals) -> None:
+        super().__init__(meals)
         self._diet = _diet_of(self.context.scenario)
         self._hale = Slot("hp when hale")
         names = ("penalty", "slowed", "relief", "recovery")
@@ -139,7 +139,7 @@ class Dieting(Probing):
                 stock.store(meal, self.context.rules.stocks[name].kind)
 
     def after_meal(self) -> None:
-        self.supplies.feed_all(self._share(self.supplies.food.name))
+        self.meals.feed_all(self._share(self.supplies.food.name))
 
     def after_night(self) -> None:
         builder, day, of = self.builder, number(load(self.context.day)), self.roster.measure

@@ -139,7 +139,9 @@ class PartyView:
             return values
         words = np.array(term.options, object)[values].view(WordArray)
         context = self._policies.context
-        words.known = () if text in context.rules.markers else context.compiler.vocabulary(text)
+        words.known = (
+            () if text in context.rules.markers else context.compiler.speller.vocabulary(text)
+        )
         return words
 
     roll = formula

@@ -1,34 +1,24 @@
-"""A party's members: their stats, skills and tracks, and whatever ranges over them."""
+"""Who is in a party: joining and leaving, loops over the members, and figures across them."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from graphlib import CycleError, TopologicalSorter
 from math import inf
-from typing import TypeVar, cast
 
 import numpy as np
-from numpy import ndarray
-from numpy.typing import ArrayLike
 
-from hardtack.compiler.arithmetic import storable
-from hardtack.compiler.periods import follows_the_calendar
 from hardtack.compiler.symbols import Symbol, arguments
 from hardtack.compiler.terms import (
     EPS,
     Compound,
     MisuseError,
     Scope,
-    SourceValue,
     Term,
-    distinct,
 )
 from hardtack.day.context import PartyContext, as_truth
 from hardtack.day.position import MOVE_INSTEAD, Position
+from hardtack.day.stats import Stats, member_in
 from hardtack.errors import suggest
-from hardtack.files.review import is_word_stat
-from hardtack.files.scenario import Scenario
-from hardtack.files.scenario_schema import Member
 from hardtack.ir.statements import Call, Let, Routine, Store, reads_of, walk
 from hardtack.ir.values import (
     FALSE,
@@ -36,7 +26,6 @@ from hardtack.ir.values import (
     TRUE,
     ZERO,
     Expr,
-    Kind,
     Slot,
     chosen,
     const,
@@ -49,15 +38,13 @@ from hardtack.ir.values import (
     select,
     truth_slot,
 )
-from hardtack.language.mentions import leading_from, mentions
 from hardtack.language.syntax import Node
 from hardtack.language.words import word
 
-T = TypeVar("T")
 OfMember = Callable[[Expr], Expr]
 """Builds a value for the member at a position."""
 
-GATHERINGS = {"total": Expr.__add__, "highest": maximum, "lowest": minimum}
+AGGREGATES = {"total": Expr.__add__, "highest": maximum, "lowest": minimum}
 _WORST = {"fatigue": "highest", "hp": "lowest"}
 _FIT_FIRST = 2.0**20
 """Added to a fit member's score, so that any fit member beats any unfit one."""
@@ -72,39 +59,25 @@ class Roster:
         """Whether each member is alive and with the party."""
         self.away = truth_slot("away", self.size, calm=True)
         """Whether each has yet to join, or has left."""
+        self.stats = stats = Stats(context, position.terrain)
+        self.tracks = stats.tracks
         casts = (dict(context.party_in(cell).people) for cell in context.casts)
-        self._listed = self._table(
-            [one in cast for cast in casts for one in context.roller.members]
-        )
+        names = context.roller.members
+        self._listed = stats.by_cell([name in cast for cast in casts for name in names])
         """By cell and member, whether the cell has them. Nothing ever reaches one that it lacks."""
         context.roller.headcounts_differ = not self._listed.all()
-        later = self._table(self._of_people(lambda cell, m, one: one.joins_later))
-        self._later, self.moves = later, bool(later.any())
-        rules, symbols = context.rules, context.symbols
-        changing = [*(name for name, stat in rules.stats.items() if stat.track), *rules.tracks]
-        self.tracks = {name: Slot(name, length=self.size, calm=True) for name in changing}
-        self._facts: dict[Hashable, tuple[Call, Expr]] = {}
-        formulas = [
-            name
-            for name in (*rules.stats, *rules.tracks)
-            if not is_word_stat(context.scenario, name)
-            and any(isinstance(value, str) for value in self._given(name))
-        ]
-        self._daily = {
-            name
-            for name in {*formulas} - self.tracks.keys()
-            if rules.stats[name].daily or any(map(follows_the_calendar, self._given(name)))
-        }
-        """The stats whose formulas are worked out whenever they are read."""
-        self._by_formula = {
-            name: Slot(f"{name} at the start", length=self.size, calm=True)
-            for name in formulas
-            if name not in self._daily
-        }
-        """The other stats, and the first values of the tracks, for which a formula gives any."""
+        self._later = later = stats.by_cell(stats.of_people(lambda cell, m, one: one.joins_later))
+        self.moves = bool(later.any())
+        """Whether anyone may join or leave."""
+        self._cache: dict[Hashable, tuple[Call, Expr]] = {}
         self.at_first = lookup((self._listed & ~later).sum(axis=1) * 1.0, context.batch.cell)
         """How many set out."""
         self._replaced = Slot("replaced", low=0)
+        self._declare_built_in_names()
+        self._declare_stats()
+
+    def _declare_built_in_names(self) -> None:
+        symbols = self.context.symbols
         symbols.provide(party_size=lambda: self.at_first)
         symbols.provide(MOVE_INSTEAD, condition=self.condition)
         instead = "Declare it under [tracks], or change the pack's own track."
@@ -114,26 +87,17 @@ class Roster:
             "alive": Symbol(lambda at: Term(self.lives(at.member) if at.member else self.alive())),
             "fatigue": Symbol(partial(self._worst, "fatigue"), remedy=instead),
             "hp": Symbol(partial(self._worst, "hp"), remedy=instead),
-            "able": Symbol(lambda scope: Term(self.able(self.one("able", scope)))),
-            "background": Symbol(self._background),
-            "skills": Symbol(),
+            "able": Symbol(lambda scope: Term(self.able(member_in(scope, "able")))),
         }
-        symbols.prefixes |= {"skills": self._skill, "party": self._of_the_party}
-        symbols.functions |= dict.fromkeys(GATHERINGS, self._gather)
+        symbols.prefixes["party"] = self._of_the_party
+        symbols.functions |= dict.fromkeys(AGGREGATES, self._call_aggregate)
         symbols.members = self._for_members
 
-    def declare_stats(self) -> None:
+    def _declare_stats(self) -> None:
         context = self.context
-        for name, stat in context.rules.stats.items():
-            if stat.track and (
-                isinstance(stat.default, list) or is_word_stat(context.scenario, name)
-            ):
-                raise context.pack.place("stats", name).error(
-                    "is no number, so it cannot be a track."
-                )
         for section in ("stats", "tracks"):
             for name in getattr(context.rules, section):
-                symbol = Symbol(partial(self._own, name), home=f"used in [{section}]")
+                symbol = Symbol(partial(self.stats.read, name), home=f"used in [{section}]")
                 symbol.remedy = "It is fixed. Declare it with `track = true` to change it."
                 if name in _WORST and name in self.tracks:  # the party has one too
                     symbol.read = partial(self._own_or_worst, name)
@@ -146,14 +110,7 @@ class Roster:
             later = lookup(self._later, self.context.batch.cell, member)
             self.builder.store(self.living, ~later, member)
             self.builder.store(self.away, later, member)
-            self._make_fresh(member)
-
-    def _make_fresh(self, member: Expr) -> None:
-        for name in self._in_order():
-            if name in self._by_formula:
-                self.builder.store(self._by_formula[name], self._work_out(name, member), member)
-            if name in self.tracks:
-                self.builder.store(self.tracks[name], self.stat(name, member), member)
+            self.stats.start(member)
 
     def replace(self, name: str, then: Callable[[Expr], None]) -> None:
         """Fresh members take the places of the dead of a name. `then` builds more for each."""
@@ -162,24 +119,8 @@ class Roster:
             builder.store(self.living, TRUE, member)
             builder.increase(self._replaced, 1)
             self.context.narrate("roster", member, {"joined": True, "replaced": True})
-            self._make_fresh(member)
+            self.stats.start(member)
             then(member)
-
-    def _in_order(self) -> list[str]:
-        """The stats and tracks, each after those that its first value goes by."""
-        context = self.context
-        needs: dict[str, set[str]] = {name: set() for name in (*self.tracks, *self._by_formula)}
-        for name in self._by_formula:
-            named = set(mentions(self._given(name)))
-            for cell in context.batch.cells:
-                needs[name] |= leading_from(named, cell.values) & {*needs}
-        try:
-            return list(TopologicalSorter({n: sorted(needs[n]) for n in needs}).static_order())
-        except CycleError as error:
-            cycle = error.args[1]
-            raise context.place("members").error(
-                f"cannot start, as {cycle[0]} depends on itself: {' -> '.join(cycle)}."
-            ) from None
 
     def join(self, name: str) -> None:
         """Those of a name who are away come into the party, as they were when last in it."""
@@ -199,12 +140,10 @@ class Roster:
             self.context.narrate("roster", member, {"joined": joins})
 
     def _called(self, name: str) -> list[int]:
-        party = self.context.party
+        context = self.context
         # A script that all parties share may name the members of any of them.
-        if not all(
-            any(each.lists(name) for each in cell.trip.party) for cell in self.context.casts
-        ):
-            hint = suggest(name, [member.name for member in party.members])
+        if not all(any(each.lists(name) for each in cell.trip.party) for cell in context.casts):
+            hint = suggest(name, [member.name for member in context.party.members])
             raise MisuseError(
                 f"There is no member called {name}. {hint} "
                 "List one who joins on the way among the members, with `joins_later = true`."
@@ -232,28 +171,19 @@ class Roster:
         return chosen(who.expr, counts) > 0
 
     def _in_party(self, scope: Scope) -> Term:
-        return Term(~load(self.away, self.one("in_party", scope)))
+        return Term(~load(self.away, member_in(scope, "in_party")))
 
     def _change_in_party(self, line: Node, stays: Term, scope: Scope) -> None:
         if line.kind != "=":
             raise MisuseError("Write `in_party = false` for a member who leaves.")
         with self.builder.when(~stays.truth):
-            self._move(self.one("in_party", scope), joins=False)
+            self._move(member_in(scope, "in_party"), joins=False)
 
     def deaths(self) -> Expr:
         def is_dead(member: Expr) -> Expr:
             return number(~(self.lives(member) | load(self.away, member)))
 
         return self.across("dead", "total", is_dead, dead_too=True) + load(self._replaced)
-
-    def one(self, name: str, scope: Scope) -> Expr:
-        """The member whose own something a formula names."""
-        if scope.member is None:
-            raise MisuseError(
-                f"Each member has their own {name}. Read it as highest({name}), lowest({name}) or "
-                f"total({name}); change it under `for member in everyone:` or `in someone:`."
-            )
-        return scope.member
 
     def lives(self, member: Expr) -> Expr:
         return load(self.living, member)
@@ -265,76 +195,6 @@ class Roster:
         """The pack's `fatigue`, `hp` or `speed` for a member."""
         return self.context.named("member", name, member=member)
 
-    def _of_people(self, setting: Callable[[Scenario, int, Member], T]) -> list[T]:
-        """Something for each person of each cast in turn, given their entry among the members."""
-        return [
-            value
-            for cell in self.context.casts
-            for m, member in enumerate(self.context.party_in(cell).members)
-            for value in [setting(cell, m, member)] * len(self.context.groups[m])
-        ]
-
-    def _table(self, values: ArrayLike) -> ndarray:
-        """What `_of_people` gave, by cell and member."""
-        shape = len(self.context.casts), self.size, *np.shape(values)[1:]
-        return np.reshape(values, shape)[self.context.cast_of]
-
-    def _own_entry(self, values: ArrayLike, member: Expr, *axes: Expr) -> Expr:
-        return lookup(self._table(values), self.context.batch.cell, member, *axes)
-
-    def _given(self, name: str) -> list[object]:
-        """Each person's stat, or first value of a track, as written."""
-        rules, keys = self.context.rules, ("party", self.context.index, "members")
-        default = rules.stats[name].default if name in rules.stats else rules.tracks[name]
-        return self._of_people(lambda cell, m, _: cell.review.extras.get((*keys, m, name), default))
-
-    def _as_written(self, name: str, member: Expr) -> Term:
-        context = self.context
-        usual = context.pack.place("stats" if name in context.rules.stats else "tracks", name)
-        places = self._of_people(
-            lambda cell, m, one: (
-                context.place("members", m, name) if name in (one.model_extra or {}) else usual
-            )
-        )
-        options, positions = distinct(map(SourceValue, self._given(name), places))
-        return Term(self._own_entry(positions, member), options)
-
-    def _work_out(self, name: str, member: Expr) -> Expr:
-        stat = self.context.rules.stats.get(name)
-        keys = ("stats", name, "default") if stat else ("tracks", name)
-        scope = self.context.scope(*keys, member=member, narrated=False)
-        first = self.context.compiler.written(self._as_written(name, member), scope)
-        with self.context.compiler.explaining(scope):
-            value = storable(self.builder, first.number, scope.where)
-        return value if stat is None or stat.min is None else maximum(value, stat.min)
-
-    def stat(self, name: str, member: Expr) -> Expr:
-        """A stat, or the first value of a track."""
-        if name in self._daily:
-            with self.context.standing_alone(self.context.pack.place("stats", name)):
-                return self._work_out(name, member)
-        if name in self._by_formula:
-            return load(self._by_formula[name], member)
-        if isinstance(getattr(self.context.rules.stats.get(name), "default", None), list):
-            raise MisuseError(f"{name} is a list, which only `in` can use.")
-        if is_word_stat(self.context.scenario, name):
-            raise MisuseError(f"{name} is a word, which never changes.")
-        return self._own_entry(np.array(self._given(name), float), member)
-
-    def _own(self, name: str, scope: Scope) -> Term:
-        member, stat = self.one(name, scope), self.context.rules.stats.get(name)
-        if name in self.tracks:
-            return Term(load(self.tracks[name], member))
-        if stat and isinstance(stat.default, list):
-            return self._as_written(name, member)
-        if is_word_stat(self.context.scenario, name):
-            given = self._as_written(name, member)
-            entries = cast(list[SourceValue], given.options)
-            words, positions = distinct(word(str(each.value)) for each in entries)
-            return Term(given.translated(positions, Kind.INDEX), words)
-        value = self.stat(name, member)
-        return Term(value > 0 if stat and isinstance(stat.default, bool) else value)
-
     def _worst(self, name: str, scope: Scope) -> Term:
         """`fatigue` or `hp`: a member's own, or the worst among the living."""
         if scope.member is None:
@@ -342,26 +202,7 @@ class Roster:
         return Term(self.measure(name, scope.member))
 
     def _own_or_worst(self, name: str, scope: Scope) -> Term:
-        return self._worst(name, scope) if scope.member is None else self._own(name, scope)
-
-    def _background(self, scope: Scope) -> Term:
-        words, positions = distinct(self._of_people(lambda cell, m, one: str(one.background)))
-        return Term(self._own_entry(positions, self.one("background", scope)), words)
-
-    def _skill(self, name: str, scope: Scope) -> Term:
-        skills, terrain = self.context.rules.skills, self.position.terrain
-        if name not in skills:
-            hint = f"{suggest(name, skills)} A new one goes under [skills]."
-            raise MisuseError(f"There is no skills.{name}. {hint}")
-        member, default = self.one(f"skills.{name}", scope), skills[name]
-
-        def scores(cell: Scenario, m: int, one: Member) -> list[float]:
-            score = one.skills.get(name, default)
-            return [
-                score.get(t, default) if isinstance(score, dict) else score for t in terrain.words
-            ]
-
-        return Term(self._own_entry(np.array(self._of_people(scores), float), member, terrain.expr))
+        return self._worst(name, scope) if scope.member is None else self.stats.read(name, scope)
 
     def _of_the_party(self, name: str, scope: Scope) -> Term:
         symbol = self.context.compiler.resolver.meaning(name, scope.built_in).symbol
@@ -397,30 +238,25 @@ class Roster:
             with self.builder.when(self.lives(one)):
                 yield one
 
-    def fact(self, key: Hashable, build: Callable[[], Expr]) -> Expr:
+    def _cached(self, key: Hashable, build: Callable[[], Expr]) -> Expr:
         """Something about the whole party, kept in a slot so that it need not be worked out again.
 
-        Facts with one key are one fact. One that reads what a script has named is not kept.
+        Values with one key share a slot. One that reads what a script has named is not kept.
         """
-        if key not in self._facts:
-            was, self.builder.live = self.builder.live, True
-            try:
-                with self.builder.capture() as block:
-                    value = build()
-            finally:
-                self.builder.live = was
+        if key not in self._cache:
+            with self.builder.capture() as block:
+                self.builder.live = True  # it may be called from anywhere
+                value = build()
             own = {each.target for each in walk(block) if not isinstance(each, Store)}
             rolls = value.rolls or any(each.rolls for each in block)
             if rolls or any(slot.local for slot in (reads_of(block) | value.reads) - own):
                 self.builder.add(block)
                 return value
-            slot = Slot(
-                str(key if isinstance(key, str) else "fact"), value.kind, value.low, value.high
-            )
-            slot.derived = True
+            name = key if isinstance(key, str) else "across the party"
+            slot = Slot(name, value.kind, value.low, value.high, derived=True)
             routine = Routine(slot.name, (*block, Store((value,), slot=slot)), settles=True)
-            self._facts[key] = Call(routine=routine), load(slot)
-        call, value = self._facts[key]
+            self._cache[key] = Call(routine=routine), load(slot)
+        call, value = self._cache[key]
         self.builder.add([call])
         return value
 
@@ -432,10 +268,10 @@ class Roster:
         among: Sequence[int] | None = None,
         dead_too: bool = False,
     ) -> Expr:
-        """As `gather`, kept as a `fact`."""
-        return self.fact(key, partial(self.gather, how, of, among, dead_too))
+        """As `aggregate`, kept in a slot under a key."""
+        return self._cached(key, partial(self.aggregate, how, of, among, dead_too))
 
-    def gather(
+    def aggregate(
         self, how: str, of: OfMember, among: Sequence[int] | None = None, dead_too: bool = False
     ) -> Expr:
         """The total, highest or lowest of something among the living; 0 if there are none."""
@@ -443,7 +279,7 @@ class Roster:
         is_first = None if how == "total" else builder.variable("first", TRUE, 0, 1)
         with self.everyone(among, dead_too) as member:
             value = of(member)
-            combined = GATHERINGS[how](load(so_far), value)
+            combined = AGGREGATES[how](load(so_far), value)
             if is_first:
                 builder.store(so_far, select(load(is_first), value, combined))
                 builder.store(is_first, FALSE)
@@ -483,7 +319,7 @@ class Roster:
                     builder.store(top, own)
             return load(leader)
 
-        return self.fact(key, build)
+        return self._cached(key, build)
 
     def fit_first(self, score: Expr, member: Expr) -> Expr:
         return score + select(self.able(member), const(_FIT_FIRST), ZERO)
@@ -511,7 +347,7 @@ class Roster:
         key = object() if scope.names or scope.averaging else (node, scope.place, scope.built_in)
         return key, lambda member: self.context.compiler.term(node, scope.but(member=member)).number
 
-    def _gather(self, call: Node, scope: Scope) -> Term:
+    def _call_aggregate(self, call: Node, scope: Scope) -> Term:
         key, of = self._for_each_member(arguments(call, "formula")[0], scope)
         return Term(self.across((call.value, key), call.value, of))
 

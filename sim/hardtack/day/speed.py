@@ -42,23 +42,19 @@ class Speed:
             self.builder.store(slot, build())
 
     def computed(self, build: Callable[[], Expr], possible: bool = True) -> Computation:
-        was, self.is_compiling = (self.is_compiling, self.builder.live), True
-        self.builder.live = possible
+        was_compiling, self.is_compiling = self.is_compiling, True
         try:
             with self.builder.capture() as block:
+                self.builder.live = possible  # whatever the code that first asks for it
                 value = build()
         finally:
-            self.is_compiling, self.builder.live = was
+            self.is_compiling = was_compiling
         return Computation(tuple(block), value)
 
     @cached_property
     def factors(self) -> dict[str, Computation]:
         names = [n for n in self.context.rules.march if n != LOST or not self.position.graph.grid]
         return {name: self.factor(partial(self.context.number, "march", name)) for name in names}
-
-    def forget(self) -> None:
-        for name in ("factors", "fleeting"):
-            vars(self).pop(name, None)
 
     def averaged(self, name: str) -> Computation:
         """A factor, as the mean over its dice."""

@@ -42,17 +42,13 @@ class Money:
         """All that has come in, less any that was lost."""
         return self._held(MONEY) - load(self._at_first) + self.cost()
 
-    def note_cost(self, amount: Expr, scope: Scope) -> None:
+    def _note_cost(self, amount: Expr, scope: Scope) -> None:
         meaning = self.context.compiler.resolver.meaning(_COST, built_in=True)
         if meaning.symbol and meaning.symbol.change:
             meaning.symbol.change(Node("+=", value=meaning.key), Term(amount), scope)
 
-
-class Spending:
-    """`use`, `pay` and `lose`."""
-
-    def __init__(self, supplies: Supplies, money: Money) -> None:
-        self.supplies, self.money, self.context = supplies, money, supplies.context
+    def declare_names(self) -> None:
+        """Gives scripts `use`, `pay` and `lose`."""
         for verb, entry in _ENTRIES.items():
             self.context.symbols.procedures[verb] = partial(self._spend, entry)
 
@@ -63,13 +59,12 @@ class Spending:
         if what.kind != "name" or meaning.section not in ("stocks", "markers"):
             hint = suggest(str(what.value), [*context.rules.stocks, MONEY])
             raise MisuseError(f"Name a stock first, as in {call.value}(rations, 2). {hint}")
-        amount = storable(
-            context.builder, context.compiler.term(how_much, scope).number, scope.where
-        )
+        amount = context.compiler.term(how_much, scope).number
+        amount = storable(context.builder, amount, scope.where)
         spent, line = Term(context.builder.let("amount", amount)), Node("-=", value=meaning.key)
         if meaning.section == "stocks":
             self.supplies.change(line, spent, scope, entry)
         elif meaning.symbol and meaning.symbol.change:
             meaning.symbol.change(line, spent, scope)
-        if entry == PAID and meaning.key == self.money.key:
-            self.money.note_cost(spent.expr, scope)
+        if entry == PAID and meaning.key == self.key:
+            self._note_cost(spent.expr, scope)

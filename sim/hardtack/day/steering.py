@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from hardtack.compiler.arithmetic import storable
-from hardtack.compiler.symbols import Symbol
+from hardtack.compiler.symbols import Change, Symbol
 from hardtack.compiler.terms import FAILED, MisuseError, Scope, Term
 from hardtack.day.context import PartyContext
 from hardtack.day.journey import Journey
@@ -26,12 +26,22 @@ def detours_found(context: PartyContext) -> list[str]:
 class Steering:
     def __init__(self, journey: Journey) -> None:
         self.journey, self.context, self.builder = journey, journey.context, journey.builder
-        for name in VERBS:
-            self.context.symbols.names[name] = Symbol(change=partial(self._steer, name))
 
-    def _steer(self, verb: str, line: Node, value: Term, scope: Scope) -> None:
+    def declare_names(self) -> None:
+        changes: dict[str, Change] = {
+            "head_for": self._head_for,
+            "turn_back": self._turn_back,
+            "make_camp": self._make_camp,
+            "end_trip": self._end_trip,
+            "headway": self._headway,
+            "stray": self._stray,
+        }
+        for verb in VERBS:
+            self.context.symbols.names[verb] = Symbol(change=partial(self._steer, changes[verb]))
+
+    def _steer(self, change: Change, line: Node, value: Term, scope: Scope) -> None:
         self.journey.is_steered |= self.builder.live
-        getattr(self, f"_{verb}")(line, value, scope)
+        change(line, value, scope)
 
     def _switch(self, line: Node, value: Term, verb: str, build: Callable[[], None]) -> None:
         if line.kind != "=":

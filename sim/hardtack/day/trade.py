@@ -87,7 +87,7 @@ class Trade:
     def close_offers(self, only: str | None = None) -> None:
         """Of one stock, or of all. Only those of meals outlast the moment."""
         for (name, _), slot in self._left.items():
-            if name in self.supplies.shares and only in (None, name):
+            if name in self.supplies.consumed and only in (None, name):
                 self.builder.store(slot, ZERO)
 
     def room_for(self, name: str) -> Expr:
