@@ -1,5 +1,6 @@
 """The checks that packs define: dice that are rolled once, and the named parts of the result."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from hardtack.compiler.formulas import Compiler
@@ -13,6 +14,7 @@ from hardtack.language.syntax import Node, parse_formula
 
 
 def check(pools: Pools, compiler: Compiler, call: Node, scope: Scope) -> Compound:
+    """Works out each part of a check in turn. Later parts see the earlier ones by name."""
     rule = compiler.batch.rules.checks[call.value]
     place = partial(compiler.batch.pack.place, "checks", call.value)
     parts = zip(rule.takes, arguments(call, *rule.takes), strict=True)
@@ -68,23 +70,27 @@ def _narrate(
     margin = outcome.fields.get("margin")
     more = {"margin": margin} if isinstance(margin, Term) and not margin.options else {}
     tree = parse_formula(success) if isinstance(success, str) else Node("number")
-    tests = tree.parts if tree.kind in ("and", "or") else [tree]
-    for test in (each for part in tests for each in (part.parts if part.kind == "and" else [part])):
-        aimed = test is tree or test.mentions("name") & given.keys()
-        if test.kind == "compare" and len(test.parts) == 2 and aimed and "in" not in test.value[0]:
-            if test.parts[1].kind == "range":
-                continue
-            with compiler.builder.capture() as block:
-                left, right = (compiler.term(side, inner) for side in test.parts)
-            needed = [statement for statement in block if not is_reliance(statement)]
-            # A later part of `and` or `or` may be one that could fail in this run.
-            if (test is tree or not needed) and (is_rolled(left.expr) or is_rolled(right.expr)):
-                compiler.builder.add(needed)
-                sign = test.value[0] if test is tree else "against"
-                passed = outcome.term.truth
-                return compiler.narrate_test(
-                    passed, left, sign, right, scope, of_check=True, **more
-                )
-    return compiler.roller.narrate(
-        "test", scope.member, {"of_check": True}, success=outcome.term, **more
-    )
+    for test in _comparisons_in(tree):
+        if not (test is tree or test.mentions("name") & given.keys()):
+            continue
+        with compiler.builder.capture() as block:
+            left, right = (compiler.term(side, inner) for side in test.parts)
+        needed = [statement for statement in block if not is_reliance(statement)]
+        # A later part of `and` or `or` may be one that could fail in this run.
+        if (test is tree or not needed) and (is_rolled(left.expr) or is_rolled(right.expr)):
+            compiler.builder.add(needed)
+            sign, passed = test.value[0] if test is tree else "against", outcome.term.truth
+            compiler.narrate_test(passed, left, sign, right, scope, of_check=True, **more)
+            return
+    compiler.roller.narrate("test", scope.member, {"of_check": True}, success=outcome.term, **more)
+
+
+def _comparisons_in(tree: Node, depth: int = 0) -> Iterator[Node]:
+    """The comparisons of two numbers that a condition is, or joins with `and` and `or`."""
+    if (depth, tree.kind) in ((0, "or"), (0, "and"), (1, "and")):
+        for part in tree.parts:
+            yield from _comparisons_in(part, depth + 1)
+    elif tree.kind == "compare" and len(tree.parts) == 2:
+        is_membership = "in" in tree.value[0] or tree.parts[1].kind == "range"
+        if not is_membership:
+            yield tree

@@ -23,10 +23,10 @@ from hardtack.compiler.terms import (
     Compound,
     Missing,
     MisuseError,
-    Option,
     Scope,
     SourceValue,
     Term,
+    TermOption,
     Variable,
     alike,
     alone,
@@ -62,7 +62,7 @@ class Compiler:
         """Where each word was written, in case a number was meant."""
         self._depth = self._parts = 0
 
-    def note_read(self, entries: Iterable[Option]) -> None:
+    def note_read(self, entries: Iterable[TermOption]) -> None:
         """Notes that the runs which get here rest on some named values."""
         paths = (entry.place.key for entry in entries if isinstance(entry, SourceValue))
         if named := frozenset(path for path in paths if path.startswith("values.")):
@@ -87,7 +87,7 @@ class Compiler:
         suited = all(suits(cell.values.get(key)) for cell in self.batch.cells)
         return self.resolver.value(node.value, scope) if suited else None
 
-    def present(self, entries: Term) -> Sequence[Option]:
+    def present(self, entries: Term) -> Sequence[TermOption]:
         """The entries that runs may read. A run that comes to a missing one fails."""
         options = entries.options or ()
         missing = {n: each.message for n, each in enumerate(options) if isinstance(each, Missing)}
@@ -123,7 +123,7 @@ class Compiler:
         typed_as = max(term.typed_as for term in terms)
         return Term(chosen(position, exprs), options, typed_as=typed_as)
 
-    def _entry(self, entry: Option, scope: Scope, words: bool, read: Reading) -> Term:
+    def _entry(self, entry: TermOption, scope: Scope, words: bool, read: Reading) -> Term:
         if not isinstance(entry, SourceValue):
             return FAILED
         if not scope.wants_table and (key := self.goes_by(entry)):
@@ -195,7 +195,7 @@ class Compiler:
         except RecursionError:
             raise ScenarioError(f"{scope.where} It is too deeply nested. Simplify it.") from None
 
-    def _refuse_words_for_numbers(self, found: Sequence[Option], scope: Scope) -> None:
+    def _refuse_words_for_numbers(self, found: Sequence[TermOption], scope: Scope) -> None:
         """Blames the place where the user wrote a word, if one stood in a number's place."""
         for name in (each for each in found if isinstance(each, str)):
             source = self._word_sources.get(name)

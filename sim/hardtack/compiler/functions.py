@@ -93,7 +93,7 @@ def _pick(compiler: Compiler, call: Node, scope: Scope) -> Term:
 
 def _step(compiler: Compiler, call: Node, scope: Scope) -> Term:
     """A die's size, some steps up or down a ladder. It stops at either end."""
-    names = ("size", "steps", "ladder")[: min(max(len(call.parts), 2), 3)]
+    names = ("size", "steps", "ladder") if len(call.parts) > 2 else ("size", "steps")
     size, steps, *ladder = arguments(call, *names)
     if size.kind == "dice":
         raise MisuseError(f"step() takes a die's size. Write {size.value.sides}, not {size.value}.")
@@ -115,10 +115,11 @@ def _rungs(compiler: Compiler, ladder: Node, scope: Scope) -> list[float]:
         given = [compiler.term(part, scope).fixed for part in ladder.parts]
     else:
         given = getattr(compiler.term(ladder, scope).fixed, "value", None)
-    numbers = isinstance(given, list) and all(isinstance(rung, float) for rung in given)
-    if not (numbers and isinstance(given, list) and given[1:] and given == sorted(set(given))):
-        raise MisuseError("A ladder is a fixed list of rising sizes, such as [4, 6, 8, 10, 12].")
-    return given
+    if isinstance(given, list) and all(isinstance(rung, float) for rung in given):
+        is_rising = all(low < high for low, high in pairwise(given))
+        if len(given) > 1 and is_rising:
+            return given
+    raise MisuseError("A ladder is a fixed list of rising sizes, such as [4, 6, 8, 10, 12].")
 
 
 def _average(compiler: Compiler, call: Node, scope: Scope) -> Term:
@@ -139,7 +140,10 @@ def _chance(compiler: Compiler, call: Node, scope: Scope) -> Term:
 def _chance_of(compiler: Compiler, node: Node, scope: Scope) -> Term:
     """Each side of an `and` or `or` has its own dice, so their chances simply multiply."""
     if node.kind in ("and", "or"):
-        flip: Callable[[Expr], Expr] = ONE.__sub__ if node.kind == "or" else number
+
+        def flip(chance: Expr) -> Expr:
+            """An `or` fails only if every side does."""
+            return ONE - chance if node.kind == "or" else chance
 
         def joint(so_far: Expr, part: Node) -> Expr:
             return so_far * flip(_chance_of(compiler, part, scope).number)

@@ -42,9 +42,14 @@ def _is_division(node: Node) -> bool:
 def days_in(period: str, symbols: Symbols, scope: Scope, scenario: Scenario) -> Expr:
     """The length of today's week, month or year. A festival's days are those of a usual month."""
     calendar = scenario.calendar
-    usual = (1, calendar.week_length, calendar.usual_month, calendar.year_length)
+    usual = {
+        "day": 1,
+        "week": calendar.week_length,
+        "month": calendar.usual_month,
+        "year": calendar.year_length,
+    }
     if scenario.start is None or period in ("day", "week"):
-        return const(float(usual[_PERIODS.index(period)]))
+        return const(float(usual[period]))
     month, year = (symbols.built_in[name].read(scope).number for name in ("month", "year"))  # type: ignore[misc]
     leap = FALSE
     for years in reversed(calendar.leap_years):

@@ -77,9 +77,9 @@ class Pools:
         elif name not in POOL_FUNCTIONS:
             return None
         if name == "pool":
-            return self._made(call, scope)
+            return self._from_call(call, scope)
         if name in ("count", "keep", "reroll"):
-            return self._sorted(call, scope)
+            return self._filtered(call, scope)
         if name in ("keep_highest", "keep_lowest"):
             dice, wanted = arguments(call, "dice", "how many")
             pool = self._pool(dice, scope)
@@ -98,7 +98,7 @@ class Pools:
         """A number of dice. Penalties can leave none, and no fewer."""
         return maximum(floor(self.compiler.term(node, scope).number), 0)
 
-    def _made(self, call: Node, scope: Scope) -> Pool:
+    def _from_call(self, call: Node, scope: Scope) -> Pool:
         if len(call.parts) == 1:
             return self._pool(call.parts[0], scope)
         count, sides = arguments(call, "count", "sides")
@@ -107,7 +107,7 @@ class Pools:
 
     def _pool(self, node: Node, scope: Scope) -> Pool:
         if _is_handful(node) and node.kind == "call":
-            return self._made(node, scope)
+            return self._from_call(node, scope)
         if entries := self.compiler.named_value(node, scope, _spells_dice):
             return self._of_named_dice(entries, scope.but(address=scope.at(node)))
         if node.kind == "dice":
@@ -186,7 +186,7 @@ class Pools:
         which = self.roller.face(Faces(np.arange(float(len(ways))), weights), scope)
         return {face: lookup(np.array([way[face] for way in ways], float), which) for face in faces}
 
-    def _sorted(self, call: Node, scope: Scope) -> Term | Pool:
+    def _filtered(self, call: Node, scope: Scope) -> Term | Pool:
         """count(), keep() or reroll() of the dice that pass a test, or of a whole pool."""
         (test,) = arguments(call, "dice >= 5")
         found = self._pools_in(test, scope)

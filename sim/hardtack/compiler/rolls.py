@@ -12,7 +12,7 @@ from hardtack.compiler.terms import EPS, Averaging, MisuseError, Scope, Term
 from hardtack.errors import HeadcountsDifferError
 from hardtack.ir.builder import Builder, is_rolled
 from hardtack.ir.grids import fixed, grid, jointly, size
-from hardtack.ir.statements import Entry, Fault, Loop, is_reliance, unguarded
+from hardtack.ir.statements import Entry, Fault, Loop, is_reliance, reads_of, unguarded
 from hardtack.ir.values import (
     FALSE,
     ZERO,
@@ -115,7 +115,8 @@ class Roller:
         counter = index_slot("face", len(digits), uniform=True, local=True, steady=True)
         weights = [prod(faces.weights[digit] for digit in row) for row in digits.tolist()]
         scope.averaging.rolls.append((counter, weights))
-        return lookup(digits, load(counter), (rollers > 1 and scope.member) or index(0))
+        digit = scope.member if rollers > 1 and scope.member else index(0)
+        return lookup(digits, load(counter), digit)
 
     def roll(self, dice: Dice, scope: Scope) -> Expr:
         faces = faces_of(dice)
@@ -247,7 +248,8 @@ class Roller:
         weights = {load(counter): np.array(each, float) for counter, each in averaging.rolls}
         found = grid(value)
         others = [axis for axis in found.axes if axis not in weights] if found else []
-        if found and not any(part.reads & counters for part in (*others, *block)):  # type: ignore[attr-defined]
+        read = reads_of(block).union(*(axis.reads for axis in others))
+        if found and read.isdisjoint(counters):
             self.builder.add(block)
             own = [axis for axis in weights if axis in found.axes]
             cells, ways = found.along([*own, *others]).astype(float), 1.0
@@ -275,4 +277,5 @@ def limit_results(results: int) -> None:
 
 @lru_cache(maxsize=256)
 def _between(edges: tuple[int, ...]) -> Faces:
+    """A roll with a face for each stretch of draws between some edges."""
     return Faces(np.arange(len(edges) - 1.0), np.diff(edges).tolist())

@@ -40,7 +40,7 @@ from hardtack.language.results import is_switch, named_then_read
 from hardtack.language.syntax import Node, bare_word, is_phrase, parse_script
 from hardtack.language.words import QUALIFIER
 
-Words = dict[str, list[str]]
+Vocabularies = dict[str, list[str]]
 """The words that each variable can hold, as far as compiling has found. Compile until it stops."""
 
 _VARYING_TURNS = 100
@@ -48,10 +48,18 @@ _VARYING_TURNS = 100
 _NOTHING = ("nothing", "none", "nothing_happens", "no_encounter", "no_event", "no_effect")
 
 
+def named_slot(name: str, values: Sequence[Expr]) -> tuple[Slot, Let]:
+    """A slot that an inner block sets to one of some values, and its declaration outside that."""
+    slot = local(name, values[0].kind, values)
+    slot.steady = True
+    nearest_zero = const(max(min(0, slot.high), slot.low), slot.kind)
+    return slot, Let((nearest_zero,), slot=slot)
+
+
 class Scripts:
     """Compiles scripts into the block being built."""
 
-    def __init__(self, compiler: Compiler, words: Words) -> None:
+    def __init__(self, compiler: Compiler, words: Vocabularies) -> None:
         self.compiler, self.builder, self.words = compiler, compiler.builder, words
         self.nested_member_loops = 0
         """How many loops over members have been built inside one member's own script."""
@@ -77,9 +85,9 @@ class Scripts:
     def _named_first(self, scope: Scope) -> Results:
         """For an activity's later scripts, the results that the user's `first` has named."""
         pack, source = self.compiler.batch.pack, scope.source
-        activity = (
-            pack.rules.activities.get(source.name) if source.section == "activities" else None
-        )
+        if source.section != "activities":
+            return {}
+        activity = pack.rules.activities.get(source.name)
         place = pack.place("activities", source.name, "first")
         if not activity or pack.is_built_in(place, activity.first):
             return {}
@@ -204,24 +212,26 @@ class Scripts:
             hint = suggest(name, compiler.speller.known_names())
             hint = hint if hint.startswith("Did") else "Declare it under [tracks] or [markers]."
             raise MisuseError(f"Nothing uses {name}. {hint}")
+        return self._bind(name, result, scope)
+
+    def _bind(self, name: str, result: Term | Compound, scope: Scope) -> None:
+        """Gives a result a name. One that a loop changes is stored in its slots."""
         if isinstance(held := scope.names.get(name), _HeldPool):
             if not isinstance(result, Pool) or result.fields.keys() != held.fields.keys():
                 raise MisuseError(f"{name} was named outside this loop. Keep to dice of its sort.")
             for key, count in result.remade(self.kept).fields.items():
                 (slot,) = alone(held.fields[key]).expr.reads
                 self.builder.store(slot, alone(count).expr)
-            return None
-        if isinstance(variable := scope.names.get(name), Variable):
+        elif isinstance(variable := scope.names.get(name), Variable):
             if isinstance(result, Compound):
                 raise MisuseError(f"{name} was named outside this loop. Give the check a new name.")
-            return self.builder.store(variable.slot, self.stored(variable, result, scope))
-        if isinstance(result, Compound):
+            self.builder.store(variable.slot, self.stored(variable, result, scope))
+        elif isinstance(result, Compound):
             scope.names[name] = result.remade(self.kept)
-            return None
-        scope.names[name] = kept = self.kept(name, result)
-        if is_rolled(kept.expr) and kept.options and isinstance(kept.options[0], str):
-            compiler.roller.narrate("result", scope.member, {"name": name}, value=kept)
-        return None
+        else:
+            scope.names[name] = kept = self.kept(name, result)
+            if is_rolled(kept.expr) and kept.options and isinstance(kept.options[0], str):
+                self.compiler.roller.narrate("result", scope.member, {"name": name}, value=kept)
 
     def _named(self, name: str, result: Term | Compound) -> Term | Compound:
         return result.remade(self.kept) if isinstance(result, Compound) else self.kept(name, result)
@@ -343,26 +353,29 @@ class Scripts:
             sides = [partial(self._rows, entries, half) for half in halves]
             self._branch(early, sides, scope)
         elif among and isinstance(row := (entries.options or ())[among[0]], SourceValue):
-            if by := self.compiler.goes_by(row):
-                today = self.compiler.today(constant(row), by, scope)
-                self._rows(today, range(len(self.compiler.present(today))), scope)
-            elif isinstance(row.value, str) and bare_word(row.value.rstrip(".")) in _NOTHING:
-                return
-            elif bare_word(str(row.value)) not in (None, *self.compiler.batch.rules.scripts) and (
-                again := rolling_again(row, "; ")
-            ):
-                raise row.place.wrong(row.value, again)
-            elif isinstance(row.value, str) and not _is_remark(row.value):
-                if remark := re.fullmatch(r"[^#\n]*#\s*(\S.*?)[ .]*", row.value):
-                    self.compiler.roller.narrate("remark", scope.member, {"text": remark[1]})
-                self.script(self.compiler.entered(row, scope), scope.names)
-            elif row.value != 0:
-                raise row.place.wrong(
-                    row.value,
-                    f"{scope.place.key} runs this row, so it must be a script such as "
-                    '"rations += 1", a look-up such as "other[1d6]", or "nothing". '
-                    "Words for people go after a #.",
-                )
+            self._row(row, scope)
+
+    def _row(self, row: SourceValue, scope: Scope) -> None:
+        compiler, text = self.compiler, row.value
+        if by := compiler.goes_by(row):
+            today = compiler.today(constant(row), by, scope)
+            self._rows(today, range(len(compiler.present(today))), scope)
+            return
+        if text == 0 or (isinstance(text, str) and bare_word(text.rstrip(".")) in _NOTHING):
+            return
+        is_only_words = bare_word(str(text)) not in (None, *compiler.batch.rules.scripts)
+        if is_only_words and (remedy := rolling_again(row, "; ")):
+            raise row.place.wrong(text, remedy)
+        if not isinstance(text, str) or _is_remark(text):
+            raise row.place.wrong(
+                text,
+                f"{scope.place.key} runs this row, so it must be a script such as "
+                '"rations += 1", a look-up such as "other[1d6]", or "nothing". '
+                "Words for people go after a #.",
+            )
+        if remark := re.fullmatch(r"[^#\n]*#\s*(\S.*?)[ .]*", text):
+            compiler.roller.narrate("remark", scope.member, {"text": remark[1]})
+        self.script(compiler.entered(row, scope), scope.names)
 
     def _if(self, line: Node, scope: Scope, outer: Scope) -> None:
         test = self.compiler.term(line.parts[0], scope).condition
@@ -406,9 +419,8 @@ class Scripts:
         exprs, options = alike([v.term if isinstance(v, Variable) else v for v in (one, other)])
         if not any(bodies):
             return self.kept(name, Term(select(test, *exprs), options))
-        slot = local(name, exprs[0].kind, exprs)
-        slot.steady = True
-        self.builder.add([Let((const(max(min(0, slot.high), slot.low), slot.kind),), slot=slot)])
+        slot, declaration = named_slot(name, exprs)
+        self.builder.add([declaration])
         for body, expr in zip(bodies, exprs, strict=True):
             body.append(Store((expr,), slot=slot))
         return Term(load(slot), options)

@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -28,7 +28,7 @@ from hardtack.language.syntax import Node
 Change: TypeAlias = Callable[[Node, Term, Scope], None]
 """Builds a line that sets, adds to or takes from something, given the line's amount."""
 Function: TypeAlias = Callable[[Node, Scope], Term | Compound]
-Procedure: TypeAlias = Callable[[Node, Scope], None]
+BuiltInScript: TypeAlias = Callable[[Node, Scope], None]
 
 BUILT_IN_NAME = "built in"
 
@@ -79,8 +79,9 @@ class CellBatch:
         if name not in self._values and name in self.scenario.values:
             place = self.scenario.value_place(name)
             values = [cell.values[name] for cell in self.cells]
-            shared = all(value is values[0] for value in values)
-            entries = [SourceValue(value, place) for value in (values[:1] if shared else values)]
+            if all(value is values[0] for value in values):
+                values = values[:1]
+            entries = [SourceValue(value, place) for value in values]
             self._values[name] = self.written(entries)
         return self._values.get(name)
 
@@ -127,7 +128,7 @@ class Symbols:
         """The first halves of two-part names, such as `skills.hunt`."""
         self.functions: dict[str, Function] = {}
         self.checks: dict[str, Function] = {}
-        self.procedures: dict[str, Procedure] = {}
+        self.procedures: dict[str, BuiltInScript] = {}
         """What scripts can call on a line by itself, besides the files' own scripts."""
         self.of_pools: Callable[[Node, Scope], Term | Compound | None] = lambda *_: None
         """Builds a call that makes or reads a pool of dice, or gives None for any other call."""
@@ -150,4 +151,8 @@ class Symbols:
     def provide(self, remedy: str = Symbol.remedy, /, **numbers: Callable[[], Expr]) -> None:
         """Adds built-in numbers and truths that scripts cannot change."""
         for name, build in numbers.items():
-            self.names[name] = Symbol(lambda _, build=build: Term(build()), remedy=remedy)  # type: ignore[misc]
+            self.names[name] = Symbol(partial(_read_in_any_scope, build), remedy=remedy)
+
+
+def _read_in_any_scope(build: Callable[[], Expr], scope: Scope) -> Term:
+    return Term(build())

@@ -99,9 +99,9 @@ def _rows(table: SourceValue) -> list[tuple[object, object, str]]:
     if "bands" not in (keys := table.entries.keys() - {rows.OTHERWISE}):
         if rows.is_rows(dict(table.entries)):
             return [(rows.label_of(key), entry, key) for key, entry in table.entries.items()]
-        for key in [key for key in keys if not rows.span(rows.label_of(key))]:
-            if any(rows.span(rows.label_of(each)) for each in keys):
-                raise table.place.error(f"has a bad row. {rows.unreadable(key.replace('_', ' '))}")
+        bad = sorted(key for key in keys if not rows.span(rows.label_of(key)))
+        if 0 < len(bad) < len(keys):
+            raise table.place.error(f"has a bad row. {rows.unreadable(bad[0].replace('_', ' '))}")
         raise MisuseError(
             f"It looks up a number in {table.place.key}, which has no bands. "
             'Write them as `bands = [["1-3", result], ["4+", result]]`.'
@@ -127,8 +127,10 @@ def _band(fractions: bool, table: SourceValue, start: float) -> SourceValue | Mi
                 f"{floor(edge) + 1}. Round what is looked up, with ceil() or floor(), or write "
                 f'rows such as "up to {floor(edge)}" or "under {floor(edge) + 1}".'
             )
-        beyond = f"{stretches[at][0]:g} or more" if at else f"{stretches[1][0] - 1:g} or less"
-        beyond = beyond.split()[0] if 0 < at < len(stretches) - 1 else beyond
+        if at == 0:
+            beyond = f"{stretches[1][0] - 1:g} or less"
+        else:
+            beyond = f"{edge:g} or more" if at == len(stretches) - 1 else f"{edge:g}"
         return Missing(
             f'{table.place} has no row for {beyond}. Add one, such as "{beyond}", or '
             "keep the roll in range with min() or max()."
@@ -154,7 +156,7 @@ def rolling_again(row: SourceValue, joint: str) -> str:
     if not (said and found and row.in_table):
         return ""
     roll = f"{found[1]}[1d{int(found[2]) - 1 if found[2] else 'N'}]"
-    rolls = [roll] * (2 if "tw" in str(row.value).lower() else 1)
+    rolls = [roll, roll] if "tw" in str(row.value).lower() else [roll]
     return f'To roll again, use a die that stops short of this row: "{joint.join(rolls)}".'
 
 

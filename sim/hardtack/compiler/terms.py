@@ -49,13 +49,13 @@ class Missing:
     message: str
 
 
-Option: TypeAlias = str | SourceValue | Missing
+TermOption: TypeAlias = str | SourceValue | Missing
 
 
 class MisuseError(Exception):
     """A formula asks for something that makes no sense. The compiler adds where."""
 
-    def __init__(self, problem: str, found: Sequence[Option] = ()) -> None:
+    def __init__(self, problem: str, found: Sequence[TermOption] = ()) -> None:
         super().__init__(problem)
         self.found = found
         """The words or tables that stood where something else was needed."""
@@ -66,7 +66,7 @@ class Term:
     """A number or a truth; or, with `options`, the word or table at the expression's position."""
 
     expr: Expr
-    options: Sequence[Option] | None = None
+    options: Sequence[TermOption] | None = None
     ambiguity: str = ""
     """Why a truth that may have been meant as a count of dice cannot be used as a number."""
     aliases: Mapping[str, str] | None = None
@@ -75,7 +75,7 @@ class Term:
     """Is "chance" for a bare 1/6, "range" for 1-2, "explosion" for 1d6!>4, "date" or "month"."""
 
     @property
-    def fixed(self) -> Option | float | None:
+    def fixed(self) -> TermOption | float | None:
         """Its value if that is the same in every run."""
         value = None if self is FAILED else grids.fixed(self.expr)
         return value if value is None or self.options is None else self.options[int(value)]
@@ -133,11 +133,11 @@ FAILED = Term(ZERO)
 """Stands for any kind of value after a statement that every run fails."""
 
 
-def constant(value: Option | float) -> Term:
+def constant(value: TermOption | float) -> Term:
     return Term(const(value)) if isinstance(value, int | float) else Term(index(0), [value])
 
 
-def listed(things: Iterable[Option], *axes: Expr) -> Term:
+def listed(things: Iterable[TermOption], *axes: Expr) -> Term:
     """Words or tables, one for each combination of some axes, the last changing fastest."""
     options, positions = distinct(things)
     table = np.array(positions, np.intp).reshape([grids.size(axis) for axis in axes])
@@ -157,7 +157,7 @@ def distinct(
     return [thing for _, thing in seen.values()], positions
 
 
-def alike(terms: Sequence[Term]) -> tuple[list[Expr], Sequence[Option] | None]:
+def alike(terms: Sequence[Term]) -> tuple[list[Expr], Sequence[TermOption] | None]:
     """Some terms as expressions of one kind, and the options that they then share."""
     sound = [term for term in terms if term is not FAILED]
     options, positions = distinct(option for term in sound for option in term.options or ())
@@ -175,7 +175,7 @@ def alike(terms: Sequence[Term]) -> tuple[list[Expr], Sequence[Option] | None]:
     ], options
 
 
-def describe(option: Option) -> str:
+def describe(option: TermOption) -> str:
     return f"the word {show(option)}" if isinstance(option, str) else "a whole table or list"
 
 

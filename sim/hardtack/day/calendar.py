@@ -25,8 +25,8 @@ class CalendarNames:
         self.context, batch = context, context.batch
         self.seasons = list(context.rules.seasons)
         count = len(self.seasons)
-        self.season_slot = index_slot("season", count, uniform=True, steady=True, calm=True)
-        self.season = Term(load(self.season_slot), self.seasons)
+        self._season_slot = index_slot("season", count, uniform=True, steady=True, calm=True)
+        self.season = Term(load(self._season_slot), self.seasons)
         self._calendar, self._dated = batch.scenario.calendar, batch.scenario.start is not None
         # The dates run on past the last day, as `food_days` looks ahead to the next meal.
         self._days = np.arange(int(context.day.high) + 1 + DAYS_SEEN // 2) - 1
@@ -138,10 +138,10 @@ class CalendarNames:
 
         return self._dated_only(context, build, scope)
 
-    def turn_the_page(self) -> None:
+    def update_season(self) -> None:
         """Follows a change of the world's day."""
         if self._dated:
-            self.context.builder.store(self.season_slot, self._season_by_date)
+            self.context.builder.store(self._season_slot, self._season_by_date)
 
 
 def last_day(context: PartyContext) -> Expr:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from math import nan
 
-from hardtack.compiler.terms import Scope, SourceValue
+from hardtack.compiler.terms import Scope
 from hardtack.day.context import PartyContext, as_truth
 from hardtack.ir.values import (
     FALSE,
@@ -69,12 +69,11 @@ class Campaign:
         """After an expedition, tests `retire`."""
         context, builder, place = self.context, self.builder, self.context.place("retire")
         if context.party.retire is not None:
-            entries = [
-                SourceValue(context.party_in(cell).retire, place) for cell in context.batch.cells
-            ]
             with builder.counting("expedition", load(self.expedition)) as attempt:
                 scope = Scope(place, address="retire", attempt=attempt)
-                builder.store(self.retired, context.formula(entries, scope, as_truth))
+                builder.store(
+                    self.retired, context.formula(context.written("retire"), scope, as_truth)
+                )
         retired = FALSE if context.party.retire is None else load(self.retired)
         return builder.let("is over", retired | (self.number >= self._limit))
 

@@ -75,7 +75,7 @@ class Column:
 
 Quantity = tuple[str, str]
 """Something that is tallied daily: its sort (`stock`, `marker` or `party`) and its name."""
-Figures = list[tuple[Column, Expr]]
+ColumnValues = list[tuple[Column, Expr]]
 
 
 def _totals(party: CompiledParty) -> Iterator[tuple[Column, Expr]]:
@@ -87,8 +87,8 @@ def _totals(party: CompiledParty) -> Iterator[tuple[Column, Expr]]:
         sums |= {entry: load(slot) for entry, slot in stock.totals.items()}
         for entry, value in sums.items():
             if entry != "stored" or name in party.places.stored:
-                title = _OF_FOOD.get(entry) if name == FOOD else None
-                title = title or f"{name}_{entry}"
+                is_named = name == FOOD and entry in _OF_FOOD
+                title = _OF_FOOD[entry] if is_named else f"{name}_{entry}"
                 yield daily(title, entry, name), value
         if name != FOOD and name in party.meals.short_days:
             yield Column(DAYS_SHORT + name, "days short", name), load(party.meals.short_days[name])
@@ -127,7 +127,9 @@ def _of_the_season(party: CompiledParty, in_detail: bool) -> Iterator[tuple[Colu
         yield Column("retired", "retired", form="rate"), load(campaign.retired)
     if party.money.is_on:
         yield Column("takings", "takings"), party.money.takings()
-    for nth, figures in campaign.each_expedition() if in_detail else ():
+    if not in_detail:
+        return
+    for nth, figures in campaign.each_expedition():
         for what, value in figures.items():
             if what == "deaths":
                 what, value = "lost_someone", select(value > 0, ONE, value)
@@ -157,7 +159,17 @@ def _arrival(party: CompiledParty) -> tuple[Expr, Expr]:
     return arrived, load(party.days) + (party.context.party.start_day - 1)
 
 
-def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bool) -> Figures:
+def _is_first(party: CompiledParty, rivals: Sequence[CompiledParty]) -> Expr:
+    (arrived, day), beaten = _arrival(party), []
+    for rival in rivals:
+        with rival.builder.capture() as block:
+            there, when = _arrival(rival)
+        party.builder.add(block)
+        beaten.append(~there | (when > day))
+    return arrived & folded(Expr.__and__, beaten, TRUE)
+
+
+def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bool) -> ColumnValues:
     """Every column of a party's results, and its value once the run is over."""
     supplies, context, days = party.supplies, party.context, load(party.days)
     rate, count = partial(Column, form="rate", in_runs=False), partial(Column, form="count")
@@ -170,7 +182,7 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
     home = load(journey.arrived) & journey.turned & ~perished
     ends = dict(zip(OUTCOMES, (arrived, perished, ~(arrived | perished | home), home), strict=True))
     outcome = total([number(ended) * position for position, ended in enumerate(ends.values())])
-    found: Figures = [(Column("outcome", "outcome", form="outcome"), outcome)]
+    found: ColumnValues = [(Column("outcome", "outcome", form="outcome"), outcome)]
     found += [
         (rate(name, "outcome", name, optional=name == "turned_back" and not may_give_up), ended)
         for name, ended in ends.items()
@@ -225,26 +237,20 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
     found += _of_the_season(party, in_detail)
     found.append((Column("arrival_day", "arrival day"), select(arrived, day, const(nan))))
     if rivals:
-        beaten = []
-        for rival in rivals:
-            with rival.builder.capture() as block:
-                there, when = _arrival(rival)
-            party.builder.add(block)
-            beaten.append(~there | (when > day))
-        found.append(
-            (Column("first", "first", form="rate"), arrived & folded(Expr.__and__, beaten, TRUE))
-        )
+        found.append((Column("first", "first", form="rate"), _is_first(party, rivals)))
     return _named_apart(party, found)
 
 
-def _giving_way(party: CompiledParty, found: Iterable[tuple[Column, Expr]]) -> Figures:
+def _giving_way(party: CompiledParty, found: Iterable[tuple[Column, Expr]]) -> ColumnValues:
+    """Renames any built-in column whose name the user has taken."""
+
     def named(column: Column) -> Column:
         return replace(column, name=column_name(party.context, column.name, column.of))
 
     return [(c if c.measures == "record" else named(c), value) for c, value in found]
 
 
-def _named_apart(party: CompiledParty, found: Figures) -> Figures:
+def _named_apart(party: CompiledParty, found: ColumnValues) -> ColumnValues:
     """Refuses a name of the user's that would stand for two columns."""
     context, found = party.context, _giving_way(party, found)
     seen: dict[str, Column] = {}
@@ -260,21 +266,20 @@ def _named_apart(party: CompiledParty, found: Figures) -> Figures:
     return found
 
 
-def _swept(value: Expr) -> Expr:
-    """A number without the dust of floating-point sums."""
+def _rounded(value: Expr) -> Expr:
+    """A number to 12 decimal places, which drops the error of floating-point sums."""
     # Each minus is a subtraction from 0, so two of them turn -0 into 0 and change nothing else.
     rounded = -(-op("rint", value * 1e12)) / 1e12  # noqa: B002
     return select(op("abs", value) < 1e15, rounded, value)
 
 
 def report(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bool) -> list[Column]:
-    """Builds the telling of a run's results."""
+    """Builds the statements that emit a run's results. Returns their columns."""
     found = figures(party, rivals, in_detail)
     for column, value in found:
-        dusty = column.form == "amount" and column.measures not in _WHOLE
-        party.builder.emit(
-            Output(party.name, column.name), _swept(value) if dusty else number(value)
-        )
+        is_inexact = column.form == "amount" and column.measures not in _WHOLE
+        output = Output(party.name, column.name)
+        party.builder.emit(output, _rounded(value) if is_inexact else number(value))
     return [column for column, _ in found]
 
 
@@ -319,7 +324,7 @@ def further_tallies(
 def log_day(party: CompiledParty, any_move: bool) -> None:
     """Builds the day logs. `any_move` is whether members of any party join or leave.
 
-    Running totals are told as they stand, and `daily` names them.
+    Running totals are logged as they stand, and `daily` names them.
     """
     context, builder, position, roster = party.context, party.builder, party.position, party.roster
     keys = {"run": Term(load(RUN)), "day": Term(load(context.day))}
@@ -338,7 +343,7 @@ def log_day(party: CompiledParty, any_move: bool) -> None:
     with builder.when((load(RUN) < load(LOGGED)) & played_today(party)):
         totals = {c.name: value for c, value in _giving_way(party, _totals(party)) if c.daily}
         taken = "marched" in context.rules.activities or "hours_marched" in party.records
-        hours = ("party_" if taken else "") + "hours_marched"
+        hours = "party_hours_marched" if taken else "hours_marched"
         day: dict[str, Term | Expr] = {
             "season": party.world.season,
             "leg": load(party.leg_at_dawn) + 1,

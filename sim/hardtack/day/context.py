@@ -8,7 +8,7 @@ from typing import TypeVar
 from hardtack.compiler.formulas import Compiler
 from hardtack.compiler.functions import declare_functions
 from hardtack.compiler.rolls import Roller
-from hardtack.compiler.scripts import Scripts, Words
+from hardtack.compiler.scripts import Scripts, Vocabularies
 from hardtack.compiler.symbols import CellBatch
 from hardtack.compiler.terms import Scope, Source, SourceValue, Term, distinct
 from hardtack.errors import Place
@@ -16,6 +16,7 @@ from hardtack.files.food import DAYS_SEEN, goes_by_the_day
 from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Member, Party
 from hardtack.ir.builder import Builder
+from hardtack.ir.statements import Emit, ParameterRead, Statement, walk
 from hardtack.ir.values import Expr, const, index_slot, load, number
 
 T = TypeVar("T")
@@ -39,7 +40,7 @@ class CompileContext:
     def __init__(
         self,
         batch: CellBatch,
-        words: Words,
+        words: Vocabularies,
         has_diary: bool = False,
         party: str = "",
         members: tuple[str, ...] = (),
@@ -48,7 +49,8 @@ class CompileContext:
         self.rules, self.pack = batch.rules, batch.pack
         self.builder = Builder()
         last = max(cell.trip.max_days for cell in batch.cells)
-        last += 0 if party else max(each.start_day for each in self.scenario.trip.party)
+        if not party:  # the world's days count from before any party sets out
+            last += max(each.start_day for each in self.scenario.trip.party)
         if any(goes_by_the_day(self.scenario, stock) for stock in self.rules.stocks):
             last = max(last, DAYS_SEEN)
         self.day = index_slot("day", last + 1, uniform=True, steady=True)
@@ -56,7 +58,7 @@ class CompileContext:
         self.narrate = self.roller.narrate
         self.compiler = Compiler(batch, self.builder, self.roller)
         self.scripts, self.symbols = Scripts(self.compiler, words), self.compiler.symbols
-        self._standing: set[Place] = set()
+        self._being_compiled: set[Place] = set()
         declare_functions(self.compiler)
         self.symbols.provide(day=lambda: number(load(self.day)), unlimited=lambda: const(inf))
 
@@ -94,19 +96,19 @@ class CompileContext:
     ) -> Expr:
         """A rule that stands behind a name, and so sees nothing of the formula that asked."""
         scope = self.scope(*keys, narrated=False, **details)
-        with self.standing_alone(scope.place):
+        with self.refusing_cycles(scope.place):
             return self.rule(scope, need)
 
     @contextmanager
-    def standing_alone(self, place: Place) -> Iterator[None]:
+    def refusing_cycles(self, place: Place) -> Iterator[None]:
         """Refuses a rule that asks for itself."""
-        if place in self._standing:
+        if place in self._being_compiled:
             raise place.error("depends on itself. Break the cycle.")
-        self._standing.add(place)
+        self._being_compiled.add(place)
         try:
             yield
         finally:
-            self._standing.remove(place)
+            self._being_compiled.remove(place)
 
     def section(self, name: str, **details: object) -> Iterator[Scope]:
         """The scope of each script of a section, in turn."""
@@ -114,18 +116,26 @@ class CompileContext:
             yield self.scope(name, script, source=Source(script, script, name), **details)
 
 
+def parameters_in(block: Sequence[Statement]) -> frozenset[str]:
+    """The key paths of the named values that some statements may read."""
+    sinks = (each.sink for each in walk(block) if isinstance(each, Emit))
+    return frozenset[str]().union(*(s.paths for s in sinks if isinstance(s, ParameterRead)))
+
+
 def constant_in(scenario: Scenario) -> Callable[[object], object]:
     """What gives the value of a formula that is the same in every run, and None for any other."""
     context, place = CompileContext(CellBatch([scenario]), {}), Place(scenario.file)
-    return lambda formula: (
-        context.formula([SourceValue(formula, place)], Scope(place), as_term).fixed
-    )
+
+    def value_of(formula: object) -> object:
+        return context.formula([SourceValue(formula, place)], Scope(place), as_term).fixed
+
+    return value_of
 
 
 class PartyContext(CompileContext):
     """The compiler for one party, which also knows that party's settings in each cell."""
 
-    def __init__(self, batch: CellBatch, words: Words, has_diary: bool, index: int) -> None:
+    def __init__(self, batch: CellBatch, words: Vocabularies, has_diary: bool, index: int) -> None:
         self.index, self.party = index, batch.scenario.trip.party[index]
         self.casts, self.cast_of = distinct(batch.cells, lambda c: id(self.party_in(c).members))
         """One cell for each different list of members, and which of those each cell has."""
@@ -147,6 +157,11 @@ class PartyContext(CompileContext):
     def by_party(self, setting: Callable[[Party], object]) -> Expr:
         return self.batch.by_cell(lambda cell: setting(self.party_in(cell)))
 
+    def written(self, key: str) -> list[SourceValue]:
+        """One of the party's own keys, as each cell writes it."""
+        place = self.place(key)
+        return [SourceValue(getattr(self.party_in(cell), key), place) for cell in self.batch.cells]
+
     def setting(self, name: str, default: object, place: Place, need: Callable[[Term], T]) -> T:
         """A key of `[party]` that the pack adds, as each cell gives it."""
         keys, own = ("party", self.index, name), self.place(name)
@@ -154,7 +169,8 @@ class PartyContext(CompileContext):
             SourceValue(extras[keys], own) if keys in extras else SourceValue(default, place)
             for extras in (cell.review.extras for cell in self.batch.cells)
         ]
-        with self.standing_alone(place := entries[0].place):
+        place = entries[0].place
+        with self.refusing_cycles(place):
             return self.formula(
                 entries, Scope(place, address=name, narrated=False), need, words=True
             )

@@ -9,6 +9,7 @@ from hardtack.day.context import as_number
 from hardtack.day.harm import Harm
 from hardtack.day.hours import MARCHING, Hours
 from hardtack.errors import ScenarioError
+from hardtack.files.scenario import Scenario
 from hardtack.ir.grids import fixed
 from hardtack.ir.values import (
     ZERO,
@@ -23,6 +24,10 @@ from hardtack.ir.values import (
 )
 
 _FIRST = const(0, Kind.INDEX)
+
+
+def _chance_in(cell: Scenario, event: str) -> SourceValue:
+    return SourceValue(cell.rules.events[event].chance, cell.pack.place("events", event, "chance"))
 
 
 class Events:
@@ -63,12 +68,7 @@ class Events:
         scope = context.scope("events", name, "chance", attempt=attempt)
 
         def strikes() -> Expr:
-            written = [
-                SourceValue(
-                    cell.rules.events[name].chance, cell.pack.place("events", name, "chance")
-                )
-                for cell in context.batch.cells
-            ]
+            written = [_chance_in(cell, name) for cell in context.batch.cells]
             chance = context.formula(written, scope, as_number)
             if not -EPS <= (fixed(chance) or 0) <= 1 + EPS:
                 raise ScenarioError(f"{scope.where} {CHANCE_RANGE}")
@@ -118,12 +118,8 @@ class Timer:
     """Counts the hours or distance since an event last came up."""
 
     def __init__(self, events: Events, name: str) -> None:
-        self.events, self.context, self.builder, self.name = (
-            events,
-            events.context,
-            events.builder,
-            name,
-        )
+        self.events, self.name = events, name
+        self.context, self.builder = events.context, events.builder
         self.rule = self.context.rules.events[name]
         self.in_hours = self.rule.every_hours is not None
         self.since, self._gap = Slot(f"since {name}", low=0), Slot(f"gap before {name}", low=0)
@@ -149,9 +145,7 @@ class Timer:
         builder, place = self.builder, self.context.pack.place(*self._keys)
         unknown = load(self._gap) <= 0 if self._by_dice else const(True)
         with builder.when(unknown), builder.counting("time today", load(self._today)) as attempt:
-            gap = builder.let(
-                "gap", self.context.named(*self._keys, need=as_number, attempt=attempt)
-            )
+            gap = builder.let("gap", self.context.named(*self._keys, attempt=attempt))
             builder.refuse(~(gap > EPS), f"{place} must be above 0.")
             builder.store(self._gap, gap)
         if not self._by_dice:

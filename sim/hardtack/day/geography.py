@@ -181,11 +181,15 @@ class Geography:
             raise
 
     def end_of_leg(self, leg: int) -> int:
-        return leg + 1 + (self._split_leg is not None and leg >= self._split_leg)
+        """Its node. A turning point is a node too, and so moves all the later ones on."""
+        is_past_the_split = self._split_leg is not None and leg >= self._split_leg
+        return leg + 2 if is_past_the_split else leg + 1
 
     def _find_sites(self) -> dict[int, list[Keys]]:
         sites: dict[int, list[Keys]] = {}
-        for keys, node in () if self.is_endless else self._site_nodes():
+        if self.is_endless:
+            return sites
+        for keys, node in self._site_nodes():
             sites.setdefault(node, []).append(keys)
         return sites
 

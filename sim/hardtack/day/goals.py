@@ -26,6 +26,7 @@ class Goals:
         parties = [self.context.party_in(cell) for cell in self.context.batch.cells]
         self.by_cell = [*map(self._stops, parties)]
         self.stops = self.by_cell[0]
+        """As the first cell has them. For a key in which cells may differ, see `formula`."""
         self.home = len(self.stops)
         plans, same_as = distinct(parties, lambda party: (id(party.journey), party.origin))
         self.nodes = np.array([*map(self._nodes, plans)], np.intp)[same_as]
@@ -82,10 +83,8 @@ class Goals:
         given = [getattr(stops[stop], keys[0]) for stops in self.by_cell]
         entries = [SourceValue(each[keys[1]] if keys[1:] else each, place) for each in given]
         scope = Scope(place, address="/".join(["journey", str(stop), *keys]))
-        builder, build = (
-            self.context.builder,
-            partial(self.context.formula, entries, need=as_number),
-        )
+        builder = self.context.builder
+        build = partial(self.context.formula, entries, need=as_number)
         if not (self.campaign and any(isinstance(entry.value, str) for entry in entries)):
             return Term(build(scope))
         value = builder.variable("value", ZERO, -inf, inf)  # several may come up on one day

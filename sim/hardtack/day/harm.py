@@ -125,18 +125,15 @@ class Harm:
     def script(self, scope: Scope) -> None:
         """A script, and then those that must follow any change to a member, such as for death."""
         context, source, after = self.context, scope.source, self.context.rules.member.after_harm
-        at_night, nested_member_loops = (
-            source.section == "night",
-            context.scripts.nested_member_loops,
-        )
+        at_night, loops_before = source.section == "night", context.scripts.nested_member_loops
         is_death_rule = at_night and (source.cause in after or self._only_weighs_harm(scope))
         block = self._script(
             scope.but(source=replace(source, is_death_rule=True)) if is_death_rule else scope
         )
-        reaches_others = (
-            context.scripts.nested_member_loops > nested_member_loops and not is_death_rule
-        )
-        if writes_of(block).isdisjoint(self.roster.tracks.values()) or at_night > reaches_others:
+        reaches_others = context.scripts.nested_member_loops > loops_before and not is_death_rule
+        # A member's night goes on to those scripts anyway.
+        are_to_come = at_night and not reaches_others
+        if are_to_come or writes_of(block).isdisjoint(self.roster.tracks.values()):
             return
         for name in after:
             if name not in context.rules.night:
@@ -145,13 +142,12 @@ class Harm:
         with self.roster.living_among(None if reaches_others else scope.member) as member:
             self.note_peak(member)
             for name in after:
-                judge = replace(source, cause=name, section="night", is_death_rule=True)
-                blamed = replace(source, is_aftermath=True) if source.section in _SUDDEN else judge
-                own = context.scope(
-                    "night", name, member=member, source=blamed, attempt=scope.attempt
-                )
-                self._script(own.but(address=f"{scope.address}/{name}"))
-        return
+                if source.section in _SUDDEN:
+                    blamed = replace(source, is_aftermath=True)
+                else:
+                    blamed = replace(source, cause=name, section="night", is_death_rule=True)
+                own = context.scope("night", name, member=member, source=blamed)
+                self._script(own.but(address=f"{scope.address}/{name}", attempt=scope.attempt))
 
     def _script(self, scope: Scope) -> Block:
         block = self.builder.captured(lambda: self.context.scripts.script(scope))
@@ -169,16 +165,15 @@ class Harm:
         """Whether a script kills by looking at tracks that it does not itself make worse."""
         if "alive" not in self.context.scripts.with_called(str(scope.text)).mentions("="):
             return False
-        causes, self.causes = (
-            self.causes,
-            {name: replace(c, wounds=frozenset()) for name, c in self.causes.items()},
-        )
+        causes = self.causes  # the script is tried out on a copy
+        self.causes = {name: replace(cause, wounds=frozenset()) for name, cause in causes.items()}
         with self.builder.capture() as block:
             self.context.scripts.script(scope.but(names={}))
             measured = {
                 slot for m in _MEASURES for slot in self._level(m, scope.member or index(0)).reads
             }
-        wounds, self.causes = any(cause.wounds for cause in self.causes.values()), causes
+        wounds = any(cause.wounds for cause in self.causes.values())
+        self.causes = causes
         weighed = reads_of(block) & measured & set(self.roster.tracks.values())
         return bool(weighed) and not wounds
 
@@ -186,7 +181,7 @@ class Harm:
         if source.cause not in self.causes:
             deaths = Slot(f"deaths by {source.cause}", low=0, calm=True)
             self.causes[source.cause] = Cause(len(self.causes), source.section, deaths)
-            self._names[len(self.causes) - 1 :] = [source.cause]
+            self._names[:] = self.causes
             self._of_harm_by.length = len(self.causes)
         return self.causes[source.cause]
 
@@ -212,27 +207,39 @@ class Harm:
         if name not in context.rules.member.untold:
             first = context.rules.stats[name].default if name in context.rules.stats else None
             flag = isinstance(context.rules.tracks.get(name, first), bool) and line.kind == "="
-            was, told = (own > 0, now > 0) if flag and value.expr.kind is Kind.TRUTH else (own, now)
-            context.narrate("change", member, {"name": name}, before=was, value=told)
-        harmed = {}
+            is_truth = flag and value.expr.kind is Kind.TRUTH
+            before, after = (own > 0, now > 0) if is_truth else (own, now)
+            context.narrate("change", member, {"name": name}, before=before, value=after)
         # A death rule only draws the consequences of earlier harm, and so does none of its own.
-        for measure in () if scope.source.is_death_rule or scope.source.is_aftermath else _MEASURES:
+        does_harm = not (scope.source.is_death_rule or scope.source.is_aftermath)
+        harmed = {}
+        if does_harm and self.builder.live:
+            harmed = self._levels_at_risk(name, member, now, line.kind, scope.source)
+        self.builder.store(roster.tracks[name], now, member)
+        for measure, before in harmed.items():
+            self._count_harm(measure, before, member, self._cause(scope.source))
+
+    def _levels_at_risk(
+        self, name: str, member: Expr, now: Expr, sign: str, source: Source
+    ) -> dict[str, Expr]:
+        """The measures that a change to a track may make worse, each as it stands before that."""
+        track, found = self.roster.tracks[name], {}
+        own = load(track, member)
+        for measure in _MEASURES:
             with self.builder.capture() as needs:
                 level = self._level(measure, member)
-            slope = _slope(level, own) if roster.tracks[name] not in reads_of(needs) else None
-            if slope != 0 and not (
-                slope and _mends(now, own, roster.stats.stat(name, member), slope)
-            ):
-                self.builder.add(needs)
-                harmed[measure] = self.builder.let("before", level)
-                cause = self._cause(scope.source) if self.builder.live else None
-                if cause:
-                    cause.harms = True
-                    plainly = line.kind == {1: "+=", -1: "-="}.get(slope or 0)
-                    cause.wounds |= {roster.tracks[name]} if plainly else set()
-        self.builder.store(roster.tracks[name], now, member)
-        for measure, before in harmed.items() if self.builder.live else ():
-            self._count_harm(measure, before, member, self._cause(scope.source))
+            slope = None if track in reads_of(needs) else _slope(level, own)
+            if slope == 0:
+                continue
+            if slope and _mends(now, own, self.roster.stats.stat(name, member), slope):
+                continue
+            self.builder.add(needs)
+            found[measure] = self.builder.let("before", level)
+            cause = self._cause(source)
+            cause.harms = True
+            if (slope, sign) in ((1, "+="), (-1, "-=")):
+                cause.wounds |= {track}
+        return found
 
     def _floor(self, name: str) -> float | None:
         """A stat's `min`. One above 0 on what a death rule tests limits only the first value."""
@@ -249,11 +256,8 @@ class Harm:
         builder, level = self.builder, self._level(measure, member)
         if measure not in cause.harm:
             cause.harm[measure] = self._of_members("harm"), self._of_members("in spell")
-        (harm, dealt_in), spell, most = (
-            cause.harm[measure],
-            self._spell[measure],
-            self._most[measure],
-        )
+        harm, dealt_in = cause.harm[measure]
+        spell, most = self._spell[measure], self._most[measure]
         with builder.when(level > before + EPS):
             with builder.when(before <= load(self._first[measure], member) + EPS):
                 builder.increase(spell, 1, member)
@@ -283,8 +287,8 @@ class Harm:
         blamed = select(by_hp, *(load(self._leader[name], member) for name in ("hp", "fatigue")))
         with builder.when(of_harm), builder.each("cause", blamed) as position:
             builder.increase(self._of_harm_by, 1, position)
-        told = select(of_harm, blamed, index(cause.position))
-        self.context.narrate("death", member, name=Term(told, self._names))
+        killer = select(of_harm, blamed, index(cause.position))
+        self.context.narrate("death", member, name=Term(killer, self._names))
 
     def deaths(self) -> dict[str, tuple[Expr, bool]]:
         """Deaths by cause in the day's order, and whether to report each even if it is always 0."""
@@ -314,16 +318,15 @@ def _slope(level: Expr, track: Expr) -> int | None:
     elif name not in ("add", "min", "max", "floor"):
         return None
     found = set(slopes) - {0}
-    return found.pop() if len(found) == 1 else None if found else 0
+    if len(found) > 1:
+        return None
+    return found.pop() if found else 0
 
 
 def _mends(now: Expr, before: Expr, first: Expr, worse: int) -> bool:
     """Whether a track is sure to end no worse than it was, or than it started."""
-    if (
-        now is before
-        or now is first
-        or (now.high <= first.low if worse > 0 else now.low >= first.high)
-    ):
+    is_surely_better = now.high <= first.low if worse > 0 else now.low >= first.high
+    if now is before or now is first or is_surely_better:
         return True
     parts = [_mends(arg, before, first, worse) for arg in now.args if arg.kind is now.kind]
     name = now.name if isinstance(now, Op) else ""

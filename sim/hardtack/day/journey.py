@@ -93,9 +93,13 @@ class Journey:
     # What follows from the state.
 
     @property
+    def has_own_rule(self) -> bool:
+        """Whether the party's key `turn_back` is in force."""
+        return self.context.party.turn_back is not None and not self.goals.geography.is_endless
+
+    @property
     def may_turn_back(self) -> bool:
-        own_rule = self.context.party.turn_back is not None and not self.goals.geography.is_endless
-        return own_rule or not {"turn_back", "end_trip"}.isdisjoint(self.steered_by)
+        return self.has_own_rule or not {"turn_back", "end_trip"}.isdisjoint(self.steered_by)
 
     @property
     def may_change_its_way(self) -> bool:
@@ -109,6 +113,7 @@ class Journey:
 
     @property
     def turned(self) -> Expr:
+        """Whether it has turned back."""
         return load(self.gave_up) if self.may_turn_back else FALSE
 
     @property
@@ -223,19 +228,24 @@ class Journey:
             builder.store(self.arrived, TRUE)
             return
         builder.store(self.gave_up, FALSE)
-        builder.store(
-            self.stop, select(goals.ends_at_home, index(goals.home - 1), index(goals.home))
-        )
+        builder.store(self.stop, self._stop_at_home)
         builder.store(self.goal, load(self.stop))
         with builder.when(~goals.ends_at_home):
             self.take_up_stop()
 
     @property
+    def _stop_at_home(self) -> Expr:
+        """The last stop, if that is at home, or else `home`."""
+        goals = self.goals
+        return select(goals.ends_at_home, index(goals.home - 1), index(goals.home))
+
+    @property
     def stop_due(self) -> Expr:
         """The stop that the party will make on reaching its goal, or else `home`."""
-        home, goal = index(self.goals.home), minimum(load(self.goal), self.goals.home)
-        last = select(self.goals.ends_at_home, index(self.goals.home - 1), home)
-        return select(load(self.goal).equals(home), last, goal) if self.campaign else goal
+        goal = minimum(load(self.goal), self.goals.home)
+        if not self.campaign:
+            return goal
+        return select(load(self.goal).equals(self.goals.home), self._stop_at_home, goal)
 
     def make_for(self, goal: Expr) -> None:
         """Sets the goal, and turns round in the middle of a step if that is the better way."""

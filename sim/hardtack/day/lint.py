@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count, pairwise
+from itertools import count, filterfalse, pairwise
 
 import numpy as np
 
@@ -76,7 +76,7 @@ def _idle_settings(party: CompiledParty) -> Iterator[str]:
         yield f"{key} has no effect: the rules that read it are off on this trip."
     for keys, site in party.places.sites.items():
         stocks = context.scenario.trip.offered(site)
-        for stock in [stock for stock in stocks if not party.places.trade.deals_in(stock)]:
+        for stock in filterfalse(party.places.trade.deals_in, stocks):
             place = context.scenario.place(*keys)
             yield f"{party.name} takes no {stock} at {place.key}: give it {stock} under [party]."
     if context.rules.stocks[context.scenario.food].need == 0 and not party.meals.are_eaten_apart:
@@ -164,7 +164,8 @@ def reasons_against(order: CompiledOrder) -> Iterator[str]:
     if (allowed := order.part(order.allowed)) and (found := grid(allowed)):
         # An order's own 0 hours skip it on purpose.
         skips = order.order.hours is not None and set(found.axes) <= {order.context.batch.cell}
-        if never(compare(least, "<=", allowed) | (compare(allowed, "<=", 0) if skips else ~TRUE)):
+        fits = compare(least, "<=", allowed)
+        if never(fits | compare(allowed, "<=", 0) if skips else fits):
             yield f"it takes {_said(least)}, and the order allows {_said(allowed)}"
     if order.overtime and never(compare(least, "<=", most := order.part(order.available))):
         yield f"it takes {_said(least)}, and the day has {_said(most)}"

@@ -43,9 +43,7 @@ class March:
 
     @property
     def is_limited_by_load(self) -> bool:
-        return bool(
-            self._lighten.writes & {stock.amount for stock in self.supplies.stocks.values()}
-        )
+        return any(stock.amount in self._lighten.writes for stock in self.supplies.stocks.values())
 
     @property
     def may_go_on(self) -> Expr:
@@ -160,8 +158,11 @@ class March:
             self.travel.cross()
             with builder.when(~load(position.standing)), builder.when(self.roster.anyone_alive()):
                 march_on()
-        more = (load(left) > EPS) & ~load(self._stopped) if self.timers else FALSE
-        more |= (load(headway) > EPS) & ~load(self._barred) if headway and self.timers else FALSE
+        more: Expr = FALSE
+        if self.timers:  # it may have stopped short only for an event
+            more = (load(left) > EPS) & ~load(self._stopped)
+            if headway:
+                more |= (load(headway) > EPS) & ~load(self._barred)
         with (
             builder.capture() as stopping,
             builder.when(more),

@@ -85,6 +85,7 @@ class Markers:
         return Term(minimum(value.number, self.context.named("markers", name, "max")))
 
     def _mentioned(self, times: int) -> Iterable[str]:
+        """The keys of all tables, and the words that are mentioned more than so many times."""
         scenario = self.context.scenario
         yield from (path[-1] for path, _ in table_keys(scenario.values))
         yield from (word for word, count in scenario.review.mentioned.items() if count > times)
@@ -132,11 +133,11 @@ class Markers:
             stored = context.builder.let(name, stored)
             before = load(variable.slot)
             fell = (stored < before) & (before < inf)
-            context.builder.increase(self.lost[name], fall := select(fell, before - stored, ZERO))
+            fall = select(fell, before - stored, ZERO)
+            context.builder.increase(self.lost[name], fall)
             if scope.source.section == "activities" and context.builder.live:
-                context.builder.increase(
-                    self.spent.setdefault(name, Slot(f"{name} spent", low=0)), fall
-                )
+                spent = self.spent.setdefault(name, Slot(f"{name} spent", low=0))
+                context.builder.increase(spent, fall)
         context.builder.store(variable.slot, stored)
 
 
@@ -166,8 +167,8 @@ class Settings:
         if part.kind != "name" or meaning.section not in PARTY_KEYS:
             raise MisuseError(f"has() asks about a key of [party]. {suggest(part.value, optional)}")
         name = meaning.key
-        default = getattr(rules.settings.get(name), "default", None)
-        return constant(name in self.context.given or self._is_on(name) or default is not None)
+        has_default = name in rules.settings and rules.settings[name].default is not None
+        return constant(name in self.context.given or self._is_on(name) or has_default)
 
 
 class Gear:
@@ -185,10 +186,8 @@ class Gear:
     def _history(self, item: str) -> tuple[Slot, Slot]:
         """Whether a script has gained or lost an item, and which it did last."""
         if item not in self._slots:
-            self._slots[item] = (
-                truth_slot(f"{item} changed", calm=True),
-                truth_slot(item, calm=True),
-            )
+            changed = truth_slot(f"{item} changed", calm=True)
+            self._slots[item] = changed, truth_slot(item, calm=True)
         return self._slots[item]
 
     def weights(self) -> list[Expr]:

@@ -8,15 +8,15 @@ from functools import cached_property, partial
 import numpy as np
 
 from hardtack import limits
+from hardtack.compiler.scripts import named_slot
 from hardtack.compiler.terms import EPS, FAILED, Compound, Named, Source, Term
 from hardtack.day.context import as_truth
 from hardtack.day.long_attempt import HOURS_TAKEN, LongAttempt
 from hardtack.day.order_rules import OrderRules
 from hardtack.day.schedule import Schedule
 from hardtack.files.probe import Probe
-from hardtack.ir.builder import local
 from hardtack.ir.grids import fixed
-from hardtack.ir.statements import Block, Let, Statement, writes_of
+from hardtack.ir.statements import Block, Statement, writes_of
 from hardtack.ir.values import (
     FALSE,
     TRUE,
@@ -232,9 +232,8 @@ class CompiledOrder(OrderRules):
         def lasting(name: str, term: Term) -> Term:
             if term.fixed is not None or term is FAILED:
                 return term
-            slot = local(name, term.expr.kind, [term.expr])
-            slot.steady = True
-            lets.append(Let((const(max(min(0, slot.high), slot.low), slot.kind),), slot=slot))
+            slot, declaration = named_slot(name, [term.expr])
+            lets.append(declaration)
             builder.store(slot, term.expr)
             return Term(load(slot), term.options)
 

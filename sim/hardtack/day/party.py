@@ -5,7 +5,7 @@ from enum import Enum
 from functools import partial
 
 from hardtack.compiler.arithmetic import compare
-from hardtack.compiler.scripts import Words
+from hardtack.compiler.scripts import Vocabularies
 from hardtack.compiler.symbols import CellBatch
 from hardtack.compiler.terms import Scope, Source
 from hardtack.day.context import as_number
@@ -43,7 +43,9 @@ class Phase(Enum):
 class CompiledParty(PartyState):
     """Adds what a party does to what it has. Each of its `phases` is played once a day."""
 
-    def __init__(self, world: World, batch: CellBatch, words: Words, has_diary: bool, index: int):
+    def __init__(
+        self, world: World, batch: CellBatch, words: Vocabularies, has_diary: bool, index: int
+    ):
         super().__init__(world, batch, words, has_diary, index)
         context = self.context
         self.leg_at_dawn = index_slot("leg at dawn", len(self.position.geography.legs))

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from hardtack.backends.interpreter import evaluated
-from hardtack.compiler.scripts import Words
+from hardtack.compiler.scripts import Vocabularies
 from hardtack.compiler.symbols import CellBatch
 from hardtack.day.calendar import last_day
 from hardtack.day.context import PartyContext
@@ -48,7 +48,9 @@ from hardtack.map.graph import place_key
 class PartyState:
     """`start` is played once, just before the party's first dawn."""
 
-    def __init__(self, world: World, batch: CellBatch, words: Words, has_diary: bool, index: int):
+    def __init__(
+        self, world: World, batch: CellBatch, words: Vocabularies, has_diary: bool, index: int
+    ):
         self.world = world
         self.context = context = PartyContext(batch, words, has_diary, index)
         self.builder = context.builder

@@ -154,17 +154,15 @@ class Places:
         which = lookup(positions, load(self.position.place))
         with builder.when(self._is_at(self.visits)), builder.each("place", which) as nth:
             first = load(self._first_days, nth)
-            builder.store(
-                self._first_days, select(first > 0, first, number(load(self.context.day))), nth
-            )
+            today = number(load(self.context.day))
+            builder.store(self._first_days, select(first > 0, first, today), nth)
 
     def _visit(self, node: int, keys: Keys, attempt: Expr) -> None:
         site, place = self.sites[keys], self.context.scenario.place(*keys)
         scope = Scope(place, address="place", attempt=attempt)
         self._run(keys, "on_arrival", scope)
-        names = [
-            name for name in self.context.scenario.trip.offered(site) if self.trade.deals_in(name)
-        ]
+        offered = self.context.scenario.trip.offered(site)
+        names = [name for name in offered if self.trade.deals_in(name)]
         with self.builder.when(self.roster.anyone_alive() if site.on_arrival else TRUE):
             self._sell(keys, scope)
             for name in names:
@@ -219,7 +217,7 @@ class Places:
             slot = visits.rations.setdefault(what, Slot(f"rations {what} at {visits.name}", low=0))
             self.builder.increase(slot, amount)
 
-    # The business of a stop.
+    # The business of a stop. `goals.formula` gives any of its keys as each sweep cell has it.
 
     def _replace(self, stop: int) -> None:
         for name in self.goals.stops[stop].replace:
@@ -304,8 +302,9 @@ class Places:
 
     def take_the_rest(self, stop: int) -> None:
         """A party that has waited takes what others have left for it since its last meal."""
-        node = int(self.goals.nodes[0, stop])
-        for offer in self._standing_offers(node) if self.goals.stops[stop].take else ():
+        if not self.goals.stops[stop].take:
+            return
+        for offer in self._standing_offers(int(self.goals.nodes[0, stop])):
             if offer.is_withdrawal:
                 offer.take_more(ZERO, room=None)
 
@@ -317,16 +316,21 @@ class Places:
         held = {name: self.supplies.stocks[name].held for name in shares if name in names}
         before = {name: builder.let("before", amount) for name, amount in held.items()}
 
-        def take_more(own: list[Offer], fed: bool) -> None:
+        def take_to_eat(own: list[Offer]) -> None:
             for offer in own:
-                name = offer.name
-                short = maximum(
-                    (before[name] if fed else self.meals.need_tonight(name)) - held[name], 0
-                )
-                sold = select(load(self._came_today), ZERO, short)
-                offer.take_more(sold, room=None if fed else short)
+                short = maximum(self.meals.need_tonight(offer.name) - held[offer.name], 0)
+                offer.take_more(self._sold_again(short), room=short)
 
-        self._at_each({node: partial(take_more, own, False) for node, own in offers.items()})
+        def refill_packs(own: list[Offer]) -> None:
+            for offer in own:
+                eaten = maximum(before[offer.name] - held[offer.name], 0)
+                offer.take_more(self._sold_again(eaten), room=None)
+
+        self._at_each({node: partial(take_to_eat, own) for node, own in offers.items()})
         eat()
         with builder.when(~load(self.journey.arrived)):
-            self._at_each({node: partial(take_more, own, True) for node, own in offers.items()})
+            self._at_each({node: partial(refill_packs, own) for node, own in offers.items()})
+
+    def _sold_again(self, wanted: Expr) -> Expr:
+        """A market has more for each day after the one on which the party came."""
+        return select(load(self._came_today), ZERO, wanted)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy import ndarray
 
 from hardtack.compiler.symbols import Symbol
-from hardtack.compiler.terms import EPS, Option, SourceValue, Term, constant, distinct, listed
+from hardtack.compiler.terms import EPS, SourceValue, Term, TermOption, constant, distinct, listed
 from hardtack.day.context import PartyContext
 from hardtack.day.geography import Geography
 from hardtack.errors import Place
@@ -91,7 +91,7 @@ class Position:
             marched=lambda: load(self.distance) - load(self.distance_at_dawn),
         )
 
-    def _of_leg(self, setting: Callable[[Stretch], Option], leg: Expr) -> Term:
+    def _of_leg(self, setting: Callable[[Stretch], TermOption], leg: Expr) -> Term:
         by_cell = self.geography.by_cell
         legs, which = distinct(chain(*by_cell), id)  # cells share most legs
         options, positions = distinct(map(setting, legs))

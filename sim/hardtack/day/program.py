@@ -8,10 +8,11 @@ from itertools import product
 from typing import TypeVar
 
 from hardtack.collector import collector_paused
-from hardtack.compiler.scripts import Words
+from hardtack.compiler.scripts import Vocabularies
 from hardtack.compiler.symbols import CellBatch
 from hardtack.day import columns
 from hardtack.day.columns import Column, Quantity
+from hardtack.day.context import parameters_in
 from hardtack.day.party import CompiledParty, Phase
 from hardtack.day.stocks import lots_outline
 from hardtack.day.world import World
@@ -27,7 +28,7 @@ from hardtack.files.scenario import Scenario
 from hardtack.ir.pruning import pruned
 from hardtack.ir.rewriting import fold, rewritten, tabulate
 from hardtack.ir.skipping import Skipping
-from hardtack.ir.statements import Band, Block, Emit, ParameterRead, Statement, reads_of, walk
+from hardtack.ir.statements import Band, Block, Statement, reads_of
 from hardtack.ir.values import Expr, Slot, load
 
 T = TypeVar("T")
@@ -80,9 +81,9 @@ def _turns_rules_on(key: object, rules: Rules) -> bool:
     return setting is None or setting.default is None or is_needed
 
 
-def _settled(compile_once: Callable[[Words], T]) -> T:
+def _to_fixed_point(compile_once: Callable[[Vocabularies], T]) -> T:
     """Compiles until every word that a variable can hold was known from the start."""
-    words: Words = {}
+    words: Vocabularies = {}
     while True:
         before = {name: len(known) for name, known in words.items()}
         compiled = compile_once(words)
@@ -120,11 +121,10 @@ class Program:
         self._plans: dict[Hashable, CompiledBlocks] = {}
         self._endings: dict[Hashable, tuple[Block, dict[str, list[Column]], list[Block]]] = {}
         with blaming(cells):
-            self.world = _settled(partial(World, self.batch, has_diary=has_diary))
+            self.world = _to_fixed_point(partial(World, self.batch, has_diary=has_diary))
+            compile_party = partial(CompiledParty, self.world, self.batch, has_diary=has_diary)
             self.parties = [
-                _settled(
-                    partial(CompiledParty, self.world, self.batch, has_diary=has_diary, index=index)
-                )
+                _to_fixed_point(partial(compile_party, index=index))
                 for index in range(len(self.scenario.trip.party))
             ]
             self._keep_sightings()
@@ -201,8 +201,7 @@ class Program:
     @cached_property
     def may_use(self) -> frozenset[str]:
         """The key paths of the named values that some run could read."""
-        told = (each.sink for each in walk(self.statements) if isinstance(each, Emit))
-        return frozenset().union(*(sink.paths for sink in told if isinstance(sink, ParameterRead)))
+        return parameters_in(self.statements)
 
     def plan(
         self, bands: bool = False, logs: bool = False, passes: Collection[str] = PASSES
@@ -215,9 +214,8 @@ class Program:
     def _day(self, party: CompiledParty, bands: bool) -> dict[Phase, Block]:
         phases = dict(party.phases)
         if bands:
-            phases[Phase.END] = (
-                party.builder.captured(partial(self._tally, party)) + phases[Phase.END]
-            )
+            tally = party.builder.captured(partial(self._tally, party))
+            phases[Phase.END] = (*tally, *phases[Phase.END])
         if self.scenario.source.processes:
             return {phase: party.on_the_road(block) for phase, block in phases.items()}
         return {Phase.DAWN: party.on_the_road(*phases.values())}
@@ -231,13 +229,16 @@ class Program:
         settled: Sequence[Slot] = ()
         if "prune" in passes:
             kept = {self.world.travelling, *(party.going for party in self.parties)}
-            kept |= reads_of(s for block in self.day_logs for s in block) if logs else set()
+            if logs:
+                kept |= reads_of(s for block in self.day_logs for s in block)
             blocks = pruned(blocks, None if self.scenario.code else kept)
         if "skip" in passes and not self.has_diary:
             skipping = Skipping(blocks)
             blocks, settled = skipping.blocks, [*skipping.settled.values()]
-        for rule in (fold, tabulate):
-            blocks = rewritten(blocks, rule) if rule.__name__ in passes else blocks
+        if "fold" in passes:
+            blocks = rewritten(blocks, fold)
+        if "tabulate" in passes:
+            blocks = rewritten(blocks, tabulate)
         made = iter(blocks)
         return CompiledBlocks(
             next(made),
@@ -251,7 +252,7 @@ class Program:
 
 def program_of(scenario: Scenario) -> Program:
     """The scenario, compiled."""
-    if scenario.compiled is None:
+    if not isinstance(scenario.compiled, Program):
         scenario.compiled = Program([scenario])
     return scenario.compiled
 

@@ -36,17 +36,16 @@ class Policies:
         context = self.context
         written = [given(context.party_in(cell)) for cell in context.batch.cells]
         if not callable(function := written[0][0]):
-            written = written[:1] if written.count(written[0]) == len(written) else written
-            return context.formula(
-                [SourceValue(text, scope.place, own) for text, own in written], scope, need
-            )
+            if written.count(written[0]) == len(written):
+                written = written[:1]
+            entries = [SourceValue(text, scope.place, address) for text, address in written]
+            return context.formula(entries, scope, need)
         scope = scope.but(address=scope.address + written[0][1])
 
         def ask(runs: Runs) -> ndarray:
             with np.errstate(all="warn"):
-                return _for_each_run(
-                    function(PartyView(self, lambda: runs, scope)), runs, scope.place
-                )
+                answer = function(PartyView(self, lambda: runs, scope))
+                return _for_each_run(answer, runs, scope.place)
 
         answer = Slot("answer", local=True, steady=True)
         context.builder.add([CallPython((scope.attempt,), slot=answer, function=ask)])
@@ -151,18 +150,15 @@ class PartyView:
 
         Any food that it gives is logged as `food_NAME`, and any death as `deaths_by_NAME`.
         """
-        address, source = (
-            f"{self._scope.address}/{name}/{script}",
-            Source(word(name), word(name), "python"),
-        )
-        block = self._policies.script(
-            self._scope.but(text=script, address=address, source=source, names={})
-        )
+        address = f"{self._scope.address}/{name}/{script}"
+        source = Source(word(name), word(name), "python")
+        scope = self._scope.but(text=script, address=address, source=source, names={})
+        block = self._policies.script(scope)
         runs = self._runs()
         runs.play(block, _for_each_run(where, runs, self._scope.place) != 0)
 
 
-def _for_each_run(answer: ArrayLike, runs: Runs, place: Place) -> ndarray:
+def _for_each_run(answer: object, runs: Runs, place: Place) -> ndarray:
     try:
         values = np.full(runs.size, np.asarray(answer, float))
     except (TypeError, ValueError):

@@ -21,10 +21,8 @@ def column_name(context: PartyContext, name: str, of: str) -> str:
     A record has its name, and so does a marker of the user's that is a result.
     """
     marker = context.rules.markers.get(name)
-    is_result = (
-        marker and marker.result and ("markers", name) in context.scenario.own and of != name
-    )
-    taken = name in context.scenario.trip.record or is_result
+    is_own_marker = ("markers", name) in context.scenario.own and of != name
+    taken = name in context.scenario.trip.record or (marker and marker.result and is_own_marker)
     return qualified(name) if taken and name not in RELIED_ON else name
 
 

@@ -53,18 +53,14 @@ class Router:
     def __init__(self, forecast: Forecast, goals: Goals) -> None:
         self.forecast, self.goals = forecast, goals
         self._way_cost = way_cost = WayCost(forecast.position, forecast.seen)
-        self.context, self.builder, self.position = (
-            forecast.context,
-            forecast.builder,
-            forecast.position,
-        )
+        self.context, self.builder = forecast.context, forecast.builder
+        self.position = forecast.position
         self.graph, geography = self.position.graph, goals.geography
         self.chooses_again = bool(forecast.shifting) and self.graph.kind != "line"
         """Whether a run's table can change as it goes."""
         rules = features_of(forecast.steady, forecast.seen)
-        self._kinds = kinds = StepKinds(
-            self.position, [forecast.kinds.all, *rules, *way_cost.features]
-        )
+        features = [forecast.kinds.all, *rules, *way_cost.features]
+        self._kinds = kinds = StepKinds(self.position, features)
         facts = kinds.setting_out, forecast.kinds.setting_out, geography.leg_of_step
         self._facts = StepFacts(*facts, digest(np.stack(facts)))
         self._paces = np.array(
@@ -101,8 +97,9 @@ class Router:
             speeds = self._steady[cell]
             key = graph, goals, cost.tobytes(), speeds.tobytes(), own_days.tobytes()
             if key not in self._numbers:
-                table = graph, goals, self.goals.home, self._facts
-                self.tables.append(RoutingTable(*table, cost, speeds, own_days, shifting < 0))
+                by_kind = cost, speeds, own_days, shifting < 0
+                table = RoutingTable(graph, goals, self.goals.home, self._facts, *by_kind)
+                self.tables.append(table)
                 self._numbers[key] = len(self.tables) - 1
             numbers.append(self._numbers[key])
         return numbers

@@ -153,7 +153,7 @@ class Stats:
     def stat(self, name: str, member: Expr) -> Expr:
         """A stat, or the first value of a track."""
         if name in self._daily:
-            with self.context.standing_alone(self.context.pack.place("stats", name)):
+            with self.context.refusing_cycles(self.context.pack.place("stats", name)):
                 return self._work_out(name, member)
         if name in self._by_formula:
             return load(self._by_formula[name], member)

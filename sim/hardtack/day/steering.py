@@ -68,9 +68,8 @@ class Steering:
             raise MisuseError("Write `headway += 6` to gain ground, or `headway -= 6` to lose it.")
         gained = amount.number if line.kind == "+=" else -amount.number
         if slot := self.journey.headway:
-            now = self.builder.let(
-                "headway", storable(self.builder, load(slot) + gained, scope.where)
-            )
+            now = storable(self.builder, load(slot) + gained, scope.where)
+            now = self.builder.let("headway", now)
             self.context.narrate("change", None, {"name": "headway"}, before=load(slot), value=now)
             self.builder.store(slot, now)
 
@@ -104,8 +103,9 @@ class Steering:
         if new := [name for name in own if name not in goals.detours]:
             if scope.source.section == "python":
                 raise MisuseError(f"No script heads for {new[0]}, so Python cannot either.")
-            found = detours_found(self.context)
-            found += [name for name in new if builder.live and name not in found]
+            if builder.live:
+                found = detours_found(self.context)
+                found += [name for name in new if name not in found]
         elif own:
             numbers = {name: goals.home + 1 + goals.detours.index(name) for name in own}
             goal = value.translated([numbers.get(name, 0) for name in value.words], Kind.INDEX)

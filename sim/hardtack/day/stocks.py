@@ -7,7 +7,7 @@ is what a party has put into stores, less what its stops have drawn from them.
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from math import inf
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 from numpy import ndarray
@@ -113,8 +113,9 @@ class CarriedStock:
     def _enter(self, entry: str, amount: Expr) -> None:
         if entry in (PAID, SOLD) and self.builder.live:
             self.totals.setdefault(entry, Slot(f"{self.name} {entry}", low=0))
-        for slot in filter(None, (self.totals.get(entry), self.today.get(entry))):
-            self.builder.increase(slot, amount)
+        for ledger in (self.totals, self.today):
+            if entry in ledger:
+                self.builder.increase(ledger[entry], amount)
 
     def _narrate(self, kind: str, member: Expr | None, amount: Expr, **facts: str) -> None:
         self.context.narrate(kind, member, {"stock": self.name, **facts}, amount=amount)
@@ -235,8 +236,10 @@ class CarriedStock:
                 into._store_lot(part, kind, days_left)
 
         spoiling = [kind for kind in chosen if kind in self._rings]
-        for kind in reversed(chosen[len(spoiling) :]) if freshest else ():
-            take(kind)
+        lasting = chosen[len(spoiling) :]
+        if freshest:
+            for kind in reversed(lasting):
+                take(kind)
         if spoiling:
             longest = max(int(self._keeps[kind].high) for kind in spoiling)
             with builder.loop("days left", longest, load(left) > 0) as turn:
@@ -244,8 +247,9 @@ class CarriedStock:
                 for kind in spoiling:
                     with builder.when(days < self._keeps[kind]):
                         take(kind, days)
-        for kind in () if freshest else chosen[len(spoiling) :]:
-            take(kind)
+        if not freshest:
+            for kind in lasting:
+                take(kind)
         return load(taken)
 
     def convert(self, wanted: Expr, kinds: Collection[str], kind: str, member: Expr | None) -> None:
@@ -278,8 +282,9 @@ def lots_outline(scenario: Scenario) -> object:
 
     def plain(name: object, least: float) -> Mapping[str, float]:
         table = _entries(scenario.values.get(name)) if isinstance(name, str) else {}
-        if all(_is_plain(entry, least) for entry in table.values()):
-            return table
+        numbers = {key: entry for key, entry in table.items() if _is_plain(entry, least)}
+        if len(numbers) == len(table):
+            return numbers
         formulas.append(str(name))
         return {}
 
@@ -293,11 +298,11 @@ def lots_outline(scenario: Scenario) -> object:
     return outline, [scenario.values.get(name) for name in named]
 
 
-def _entries(written: object) -> Mapping[str, Any]:
+def _entries(written: object) -> Mapping[str, object]:
     return written if isinstance(written, dict) else {"": written}
 
 
-def _is_plain(entry: object, least: float) -> bool:
+def _is_plain(entry: object, least: float) -> TypeGuard[float]:
     return isinstance(entry, int | float) and not isinstance(entry, bool) and least <= entry < inf
 
 
@@ -346,11 +351,15 @@ def _kinds(
 ) -> set[str]:
     """The kinds of a stock that some parties start with or can gather."""
     kinds, activities = {scenario.rules.stocks[name].kind}, scenario.rules.activities
-    for party in parties if name in (FOOD, scenario.food) else ():
-        kinds |= {*party.food_lb}
-        for food in filter(
-            None, (activities[o.do].food for o in party.orders if o.do in activities)
-        ):
-            plain = (isinstance(food, str) and bare_word(food)) or ""
-            kinds |= {plain} if plain in lb and plain not in scenario.values else {*lb}
+    if name not in (FOOD, scenario.food):
+        return kinds.intersection(lb)
+    for party in parties:
+        kinds.update(party.food_lb)
+        for order in party.orders:
+            if order.do in activities and (food := activities[order.do].food):
+                plain = bare_word(food) if isinstance(food, str) else None
+                if plain and plain in lb and plain not in scenario.values:
+                    kinds.add(plain)
+                else:  # a formula may give any kind
+                    kinds.update(lb)
     return kinds.intersection(lb)

@@ -131,9 +131,7 @@ class Supplies:
         """The starting amount, as each cell writes it."""
         context, place = self.context, self.context.place(name)
         if name == FOOD:
-            return [
-                SourceValue(context.party_in(cell).rations, place) for cell in context.batch.cells
-            ]
+            return context.written(FOOD)
         return [
             SourceValue(cell.review.extras.get(("party", context.index, name), 0.0), place)
             for cell in context.batch.cells

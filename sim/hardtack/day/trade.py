@@ -32,7 +32,7 @@ _SELLING = Source("sales", "sales", "route")
 _HIRING = Source("hiring", "hiring", "route")
 _STORE = -1
 """Stands for a stop's `take`, among the layers of sites that make offers."""
-Tally = Callable[[Expr], None]
+OnTaken = Callable[[Expr], None]
 
 
 @dataclass
@@ -120,7 +120,7 @@ class Trade:
         scope: Scope,
         store: CarriedStock | None,
         layer: int,
-        tally: Tally,
+        tally: OnTaken,
     ) -> Offer:
         """What a site offers, from its cache if it has one. It counts as gained."""
         context, builder, left = self.context, self.builder, self._left[name, layer]
@@ -169,7 +169,7 @@ class Trade:
             seen: dict[str, Named] = {"amount": Term(amount)}
             self.harm.script(self.context.scope("day", "hire", names=seen, source=_HIRING))
 
-    def withdrawal(self, name: str, store: CarriedStock, where: str, tally: Tally) -> Offer:
+    def withdrawal(self, name: str, store: CarriedStock, where: str, tally: OnTaken) -> Offer:
         """What a stop takes from the place's store. It counts against what was stored."""
         left = self._left[name, _STORE]
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from hardtack import limits
 from hardtack.compiler.arithmetic import compare, in_range
-from hardtack.compiler.terms import EPS, Scope, SourceValue, listed
+from hardtack.compiler.terms import EPS, Scope, listed
 from hardtack.day.context import as_number, as_truth
 from hardtack.day.hours import CAMPED, Hours
 from hardtack.day.journey import OWN_RULE
@@ -125,12 +125,9 @@ class Travel:
     @contextmanager
     def facing_its_way(self) -> Iterator[None]:
         """A party that wakes at a junction meaning to turn back has its dawn on the way home."""
-        builder, position, slots = (
-            self.builder,
-            self.position,
-            (self.position.leg, self.position.leg_behind),
-        )
-        if self.graph.grid or not self._has_own_rule:
+        builder, position = self.builder, self.position
+        slots = position.leg, position.leg_behind
+        if self.graph.grid or not self.journey.has_own_rule:
             yield
             return
         ground = [builder.let("ground", load(slot)) for slot in slots]
@@ -141,25 +138,17 @@ class Travel:
         for slot, before in zip(slots, ground, strict=True):
             builder.store(slot, before)
 
-    @property
-    def _has_own_rule(self) -> bool:
-        return self.context.party.turn_back is not None and not self.goals.geography.is_endless
-
     def _gives_up(self, narrated: bool = True) -> Expr:
         """The party's `turn_back`, which is not tested once it is bound for home."""
-        context, goals, place = self.context, self.goals, self.context.place("turn_back")
-        entries = [
-            SourceValue(context.party_in(cell).turn_back, place) for cell in context.batch.cells
-        ]
+        context, goals = self.context, self.goals
         homeward = goals.node(load(self.journey.goal)).equals(goals.node(index(goals.home)))
-        rule = partial(
-            context.formula, entries, Scope(place, address="turn_back", narrated=narrated), as_truth
-        )
+        scope = Scope(context.place("turn_back"), address="turn_back", narrated=narrated)
+        rule = partial(context.formula, context.written("turn_back"), scope, as_truth)
         return self.builder.all_of([lambda: ~homeward & self.roster.anyone_alive(), rule])
 
     def decide_where_to_go(self) -> None:
-        """The last thing before orders."""
-        if self._has_own_rule:
+        """Tests `turn_back` and acts on any steering by dawn's scripts, just before orders."""
+        if self.journey.has_own_rule:
             with self.builder.when(self._gives_up()):
                 self._heading()
                 self.journey.turn_back(OWN_RULE)
@@ -255,17 +244,15 @@ class Travel:
                     cases = {stop: partial(self._make_stop, stop) for stop in range(goals.home)}
                     builder.switch(load(journey.stop), cases)
                 with builder.when(free):
-                    builder.store(
-                        journey.stay_ended, load(journey.stay_ended) | (journey.staying & is_dark)
-                    )
+                    ends_tonight = journey.staying & is_dark
+                    builder.store(journey.stay_ended, load(journey.stay_ended) | ends_tonight)
                     builder.store(journey.in_stay, FALSE)
                     builder.count(journey.stop)
                     journey.take_up_stop()
             with builder.capture() as otherwise:
                 is_home = load(journey.goal).equals(goals.home)
-                builder.branch(
-                    is_home, builder.captured(journey.get_home), builder.captured(self._resume)
-                )
+                at_home = builder.captured(journey.get_home)
+                builder.branch(is_home, at_home, builder.captured(self._resume))
             builder.branch(is_a_stop, stopping, otherwise)
 
     def _resume(self) -> None:

@@ -6,12 +6,11 @@ import numpy as np
 from numpy import ndarray
 
 from hardtack.backends.interpreter import evaluated
-from hardtack.compiler.terms import Scope, SourceValue, Term
-from hardtack.day.context import as_number
+from hardtack.compiler.terms import Scope, Term
+from hardtack.day.context import as_number, parameters_in
 from hardtack.day.forecast import StepKinds, features_of
 from hardtack.day.position import Position
 from hardtack.day.routing_table import FAR
-from hardtack.ir.statements import Emit, ParameterRead, walk
 from hardtack.ir.substitution import Computation
 from hardtack.ir.values import Slot, interned, load
 
@@ -24,20 +23,14 @@ class WayCost:
         self._seen = {**seen, position.place: places_ahead}
         self._time, self._distance = Slot("time", low=0), Slot("distance", low=0)
         self._cell, self._place = context.batch.slot, context.place("way_cost")
-        self._written = [
-            SourceValue(context.party_in(c).way_cost, self._place) for c in context.batch.cells
-        ]
+        self._written = context.written("way_cost")
         names = {"time": Term(load(self._time)), "distance": Term(load(self._distance))}
         with context.builder.capture(possible=False) as block:
             scope = Scope(self._place, names={**names}, narrated=False)
             value = context.formula(self._written, scope, as_number)
         self._rule = Computation(tuple(block), value)
-        if not self._rule.inputs <= {
-            *position.ground_slots,
-            self._cell,
-            self._time,
-            self._distance,
-        }:
+        known = {*position.ground_slots, self._cell, self._time, self._distance}
+        if not self._rule.inputs <= known:
             remedy = "It is worked out before the trip, so it can use only time, distance, "
             raise self._place.wrong(self._written[0].value, f"{remedy}the ground and named values.")
         self.features = [*map(interned, features_of([self._rule], self._seen))]
@@ -45,10 +38,7 @@ class WayCost:
         if not graph.grid:  # whose steps differ in length
             self.features.append(np.tile(self._geography.leg_of_step, 2))
             self.features.append(np.tile(np.minimum(graph.tail, graph.head), 2))
-        sinks = (each.sink for each in walk(block) if isinstance(each, Emit))
-        self.parameters_read = frozenset[str]().union(
-            *(s.paths for s in sinks if isinstance(s, ParameterRead))
-        )
+        self.parameters_read = parameters_in(block)
 
     def distances(self, kinds: StepKinds, cells: ndarray) -> ndarray:
         graphs = self._geography.graphs

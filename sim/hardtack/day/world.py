@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hardtack.compiler.scripts import Words
+from hardtack.compiler.scripts import Vocabularies
 from hardtack.compiler.symbols import CellBatch
 from hardtack.day.calendar import CalendarNames
 from hardtack.day.context import CompileContext
@@ -21,13 +21,13 @@ from hardtack.ir.values import index_slot, load, lookup
 class World:
     """`start` runs once, and `daily` before each dawn."""
 
-    def __init__(self, batch: CellBatch, words: Words, has_diary: bool = False) -> None:
+    def __init__(self, batch: CellBatch, words: Vocabularies, has_diary: bool = False) -> None:
         self.context = context = CompileContext(batch, words, has_diary)
         trip, builder = batch.scenario.trip, context.builder
         self.travelling = index_slot("parties travelling", len(trip.party) + 1)
         """How many parties have yet to finish. A run is over when none has."""
         self.calendar = CalendarNames(context)
-        self.season, self.season_slot = self.calendar.season, self.calendar.season_slot
+        self.season = self.calendar.season
         self.markers = Markers(context)
         self.sightings = Sightings(context)
         self.sightings.declare(context)
@@ -49,9 +49,8 @@ class World:
         """A place's store, in which food ages each night. A cache is one that starts stocked."""
         if (place, stock) not in self.stores:
             builder = self.context.builder
-            store = self.stores[place, stock] = CarriedStock(
-                self.context, stock, self.depositors(stock)
-            )
+            store = CarriedStock(self.context, stock, self.depositors(stock))
+            self.stores[place, stock] = store
             with builder.capture() as ageing, builder.when(load(self.context.day) > 0):
                 store.spoil()
             self.daily = (*ageing, *self.daily)
@@ -72,12 +71,12 @@ class World:
 
     def turn_to(self, day: int) -> None:
         self.context.builder.store(self.context.day, day)
-        self.calendar.turn_the_page()
+        self.calendar.update_season()
 
     def _daily(self) -> None:
         context = self.context
         context.builder.increase(context.day, 1)
-        self.calendar.turn_the_page()
+        self.calendar.update_season()
         with context.builder.when(load(self.travelling) > 0):
             for scope in context.section("world"):
                 context.scripts.script(scope)
@@ -86,7 +85,9 @@ class World:
 def _deposited(cells: Sequence[Scenario]) -> set[str]:
     parties = cells[0].trip.party
     names = {name for party in parties for stop in party.journey or () for name in stop.leave}
-    for cell in cells if cells[0].trip.caches else ():
+    if not cells[0].trip.caches:
+        return names
+    for cell in cells:
         sites = (site for n in range(len(parties)) for _, site in sites_of(cell.trip, n))
         offers = (offer for site in sites if site.cache for offer in site.resupply.items())
         names |= {name for name, amount in offers if isinstance(amount, str) or amount < 0}

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from hardtack.errors import Place, suggest
 from hardtack.files import grid, together
@@ -24,8 +24,8 @@ class Scenario(Draft):
     """A checked scenario. Make one with `hardtack.load`; it never changes."""
 
     review: Review
-    compiled: Any = None
-    """Where the engine's compiled form of this scenario is kept, once it is made."""
+    compiled: object = None
+    """Where `day.program.program_of` keeps this scenario's program, once it is made."""
     probe = Probe()
 
     def _settle(self, tables: TomlTable, like: Self | None) -> None:
