@@ -23,7 +23,7 @@ from hardtack.backends.tallies import WAYS, DailyHistograms
 from hardtack.collector import collector_paused
 from hardtack.day.program import PASSES, Program, structure
 from hardtack.engine.cohort import Job
-from hardtack.engine.simulation import Simulation
+from hardtack.engine.simulation import Itinerary, Simulation
 from hardtack.ir import statements, values
 from hardtack.ir.printer import printed
 from helpers import LONG_ROAD, SEEDS, leg, run, trip
@@ -32,9 +32,8 @@ FEWER_PASSES = [some for size in (3, 0, 1, 2) for some in combinations(PASSES, s
 MACHINES = [
     (32, None),
     (16, None),
-    (4, None),
-    (1, None),
-    (8, Processor("haswell", "+avx2")),
+    (8, None),
+    (16, Processor("haswell", "+avx2")),
     (8, Processor("x86-64-v2", "+sse4.2")),
 ]
 """Lanes, and a processor if not this one."""
@@ -50,8 +49,9 @@ def program_for(seed, folder):
 def kernel_for(simulation, passes, lanes, cpu):
     program, host = simulation.program, processor()
     cpu = cpu if cpu and cpu.features in host.features else host
-    blocks = program.plan(True, passes=passes).blocks
-    return Kernel(blocks, program.batch.slot, program.world.travelling, cpu, lanes)
+    plan = program.plan(True, passes=passes)
+    steps = Itinerary(program, plan).steps
+    return Kernel(plan.blocks, steps, program.batch.slot, program.world.travelling, cpu, lanes)
 
 
 def binned(figures, bins):
@@ -134,7 +134,7 @@ def test_generated_rules_run_and_cover_the_form_and_the_printer(tmp_path):
             continue
     assert ran >= 0.9 * len(seeds)
     assert nodes == (leaves(values.Expr) | leaves(statements.Statement)) - {statements.CallPython}
-    assert operators == set(values.OPERATORS)
+    assert operators == set(values.OPERATORS) - {"index"}  # which only native code makes
 
 
 def leaves(kind):

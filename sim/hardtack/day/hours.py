@@ -49,7 +49,7 @@ def _attempt_number(scope: Scope) -> Term:
 class Hours:
     def __init__(self, context: PartyContext, may_be_changed: bool) -> None:
         """`may_be_changed` says whether any script names the hours left."""
-        self.context, self.builder, self._may_be_owed = context, context.builder, may_be_changed
+        self.context, self.builder, self.may_be_changed = context, context.builder, may_be_changed
         self.doing = activities_of(context)
         self.work = [do for do, overtime in self.doing.items() if not overtime]
         self.left, self.length = Slot("hours left"), Slot("hours in the day", low=0)
@@ -83,7 +83,7 @@ class Hours:
     @property
     def is_lost_day(self) -> Expr:
         """Whether an earlier day's delay takes the whole of this one."""
-        return load(self._all_day_owed) if self._may_be_owed else FALSE
+        return load(self._all_day_owed) if self.may_be_changed else FALSE
 
     @property
     def is_marching(self) -> Expr:
@@ -91,7 +91,7 @@ class Hours:
 
     @property
     def are_owed(self) -> Expr:
-        return load(self._owed) > EPS if self._may_be_owed else FALSE
+        return load(self._owed) > EPS if self.may_be_changed else FALSE
 
     @property
     def is_at_long_work(self) -> Expr:
@@ -169,9 +169,9 @@ class Hours:
     def dawn(self) -> None:
         """A new day, less what is owed."""
         builder = self.builder
-        owed = builder.let("owed", load(self._owed) if self._may_be_owed else ZERO)
+        owed = builder.let("owed", load(self._owed) if self.may_be_changed else ZERO)
         self.fill()
-        if self._may_be_owed:
+        if self.may_be_changed:
             paid = builder.let("paid", minimum(owed, load(self.length)))
             builder.store(self.left, load(self.length) - paid)
             builder.store(self._owed, owed - paid)

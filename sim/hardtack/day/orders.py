@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
+from math import inf
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from hardtack.ir.values import (
     Slot,
     const,
     index,
+    index_slot,
     load,
     lookup,
     minimum,
@@ -196,7 +198,8 @@ class CompiledOrder(OrderRules):
     ) -> None:
         builder = self.builder
         going = builder.variable("going", TRUE, 0, 1)
-        cap = 1 if self.single else self._probe.attempts or limits.ATTEMPTS + 1
+        set_number = 1 if self.single else self._probe.attempts
+        cap = set_number or self._most_turns()
         with builder.loop("attempt", cap, load(going)) as turn:
             hours = self._length("attempt_hours", turn)
             if self.activity.divisible:
@@ -212,9 +215,21 @@ class CompiledOrder(OrderRules):
                 self._spend(shift, hours)
                 with self.hours.in_the_midst_of(self.do, self._hours_so_far(shift)):
                     builder.store(going, self._attempt(shift, turn, hours, names, source))
-        if cap > limits.ATTEMPTS:
+        if not set_number:
             too_many = f"makes more than {limits.ATTEMPTS:,} attempts in a day."
             builder.refuse(load(going), str(self.place.error(too_many)))
+
+    def _most_turns(self) -> int:
+        """A cap on the loop of attempts that only too many reach. It bounds what they can bring."""
+        any_turn = load(index_slot("attempt", limits.ATTEMPTS + 1, uniform=True, steady=True))
+        with self.builder.capture(possible=False):
+            shortest, allowed = self.takes("attempt_hours", any_turn).low, self.allowed()
+            hours = inf if allowed is None else allowed.high
+            if not (self.overtime or self.hours.may_be_changed):
+                hours = min(hours, self.hours.in_a_day().high)
+        if self._long or shortest <= 0:
+            return limits.ATTEMPTS + 1
+        return int(min(max(hours, 0) / shortest + 2, limits.ATTEMPTS)) + 1
 
     def _source(self) -> Source:
         def kinds(term: Term) -> Term:

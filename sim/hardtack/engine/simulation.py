@@ -166,13 +166,8 @@ class Simulation:
         plan, lanes = program.plan(self.bands, passes=self._passes), self._lanes or cpu.lanes
         if plan not in _KERNELS or _KERNELS[plan].layout.lanes != lanes:
             slots = program.batch.slot, program.world.travelling
-            _KERNELS[plan] = Kernel(plan.blocks, *slots, cpu, lanes)
+            _KERNELS[plan] = Kernel(plan.blocks, Itinerary(program, plan).steps, *slots, cpu, lanes)
         return _KERNELS[plan]
-
-    @cached_property
-    def _itinerary(self) -> ndarray:
-        plan = self.program.plan(self.bands, passes=self._passes)
-        return np.array(Itinerary(self.program, plan).steps, np.int32)
 
     def choose(self, runs: int) -> Kernel | None:
         """The kernel, compiled, if it is the quicker way to play this many runs.
@@ -245,7 +240,7 @@ class Simulation:
         if not kernel:
             played = self._interpret(jobs, seed, bands, logbook, progress)
             return played if keep else replace(played, values=played.values[:, :0].copy())
-        found = kernel.play(jobs, self._itinerary, seed, bands, keep)
+        found = kernel.play(jobs, seed, bands, keep)
         if not found:  # native code knows only that some run failed
             self._interpret(jobs, seed, bands, None, progress)
             raise AssertionError("native code failed where the interpreter did not")

@@ -62,7 +62,7 @@ def rewritten(blocks: Sequence[Block], rule: Rule) -> list[Block]:
     return [block(each) for each in blocks]
 
 
-def _from_parts(expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
+def from_parts(expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
     args = tuple(map(rewrite, expr.args))
     return expr if args == expr.args else expr.remade(args)
 
@@ -71,7 +71,7 @@ def fold(expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
     """Works out constants, and drops operations that change nothing."""
     if (value := fixed(expr)) is not None and value == value:
         return const(value, expr.kind)
-    expr = _from_parts(expr, rewrite)
+    expr = from_parts(expr, rewrite)
     if isinstance(expr, Op):
         left, right = expr.args[0], expr.args[-1]
         if expr.name in _CHANGES_NOTHING and fixed(right) == _CHANGES_NOTHING[expr.name]:
@@ -94,7 +94,7 @@ def tabulate(expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
     """
     found = grid(expr)
     if found and found.axes in ((), (expr,)):
-        return _from_parts(expr, rewrite)
+        return from_parts(expr, rewrite)
     dice = [axis for axis in found.axes if axis.rolls] if found else []
     if expr.kind is Kind.TRUTH and expr.rolls:
         if found and len(dice) == 1 and isinstance(dice[0], Face):
@@ -104,7 +104,7 @@ def tabulate(expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
             return select(*map(rewrite, apart))
     if found and len(dice) <= 1 and _cost(expr, found) > _LOOK_UP * (1 + len(dice)):
         return lookup(found.cells, *map(rewrite, found.axes))
-    return _from_parts(expr, rewrite)
+    return from_parts(expr, rewrite)
 
 
 def _cost(expr: Expr, found: Grid) -> int:
@@ -147,6 +147,6 @@ def swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
 
     @cache
     def swap(part: Expr) -> Expr:
-        return new if part is old else _from_parts(part, swap) if part.reads >= old.reads else part
+        return new if part is old else from_parts(part, swap) if part.reads >= old.reads else part
 
     return swap(expr)

@@ -231,6 +231,7 @@ OPERATORS = {
     "not": Operator(operator.invert),
     "bits": Operator(operator.and_, lambda _, mask: (0, mask[1])),
     "number": Operator(lambda x: x.astype(np.float64), lambda x: x, Kind.NUMBER),
+    "index": Operator(lambda x: x.astype(np.intp), lambda x: x, Kind.INDEX),
 }
 
 

@@ -55,7 +55,7 @@ def _play(layout: MemoryLayout, steps: int, cell: Slot, travelling: Slot) -> str
         for k, slot in enumerate(layout.arguments)
     )
     end = -(-(layout.size + 1) // ALIGNMENT) * ALIGNMENT
-    given = "ptr %state, ptr %pool, i32 %lanes"
+    given = f"ptr %state, ptr %pool, i{n} %lanes"
     words = "\n".join(
         f"%{name}.at = getelementptr [{len(JOB)} x i64], ptr %jobs, i64 %job, i64 {position}\n"
         f"%{name} = load {'i32' if name in _NUMBERS else 'ptr'}, ptr %{name}.at"
@@ -92,8 +92,7 @@ br i1 %unclear, label %clear, label %open
 open:
 %left = sub i32 %runs, %first
 {_within(n)}
-%own.lanes = bitcast <{n} x i1> %within to i{n}
-%lanes = {"bitcast" if n == 32 else "zext"} i{n} %own.lanes to i32
+%lanes = bitcast <{n} x i1> %within to i{n}
 %keys.first = getelementptr i32, ptr %keys, i32 %first
 %own.keys = load <{n} x i32>, ptr %keys.first, align 4
 store <{n} x i32> %own.keys, ptr %keys.slot, align 4

@@ -20,6 +20,7 @@ from hardtack.backends.native.layout import (
     aligned,
 )
 from hardtack.backends.native.memo import Memo, shift_of
+from hardtack.backends.native.narrowing import Narrowing
 from hardtack.backends.native.statements import Module
 from hardtack.backends.tallies import MOMENTS, WAYS, DailyHistograms
 from hardtack.collector import collector_paused
@@ -103,15 +104,27 @@ def _keys(start: int, stop: int) -> ndarray:
     return run_keys(np.arange(start, stop + WAYS))
 
 
+def _addresses(array: ndarray, rows: ndarray) -> ndarray:
+    return array.ctypes.data + rows * array.strides[0]
+
+
 class Kernel:
     """Some blocks as native code. The last closes a run, and an itinerary orders the others."""
 
     @collector_paused()
     def __init__(
-        self, blocks: Sequence[Block], cell: Slot, travelling: Slot, cpu: Processor, lanes: int
+        self,
+        blocks: Sequence[Block],
+        itinerary: Sequence[int],
+        cell: Slot,
+        travelling: Slot,
+        cpu: Processor,
+        lanes: int,
     ) -> None:
-        self.cpu, self.layout = cpu, MemoryLayout(lanes, int(cell.high) + 1)
-        module = Module(blocks, self.layout, load(cell), cpu.bits == 512 and lanes >= 16)
+        self._itinerary = np.array(itinerary, np.int32)
+        narrowing = Narrowing(blocks, np.bincount([*itinerary, len(blocks) - 1]).tolist())
+        self.cpu, self.layout = cpu, MemoryLayout(lanes, int(cell.high) + 1, narrowing)
+        module = Module(narrowing.blocks, self.layout, load(cell), cpu.bits == 512)
         self.text = driver.source(module, len(blocks), cell, travelling)
         self._pool, self._shared = self.layout.pool(False), interned(self.layout.pool(True))
         self._code = _COMPILED.get((self.text, cpu))
@@ -134,7 +147,6 @@ class Kernel:
     def play(
         self,
         jobs: Sequence[tuple[int, int, int, Sequence[int]]],
-        itinerary: ndarray,
         seed: int,
         bands: tuple[DailyHistograms, ndarray] | None = None,
         keep: bool = True,
@@ -193,25 +205,28 @@ class Kernel:
             header[Header.BINS] = histograms.bins
         for word, array in arrays.items():
             header[word] = array.ctypes.data
-        keys, described, at = (
-            [_keys(start, stop) for _, start, stop, _ in jobs],
-            [],
-            out.ctypes.data,
-        )
-        pool, row = self._pool.ctypes.data, self._pool.strides[0]
         firsts = np.empty((len(jobs), len(out)))
         moments = np.empty((*firsts.shape, len(MOMENTS), WAYS))
-        kept = 2**31 - 1 if keep else driver.STRETCH - 1
-        arguments = np.array([given for *_, given in jobs], np.int32)
+        keys = [_keys(start, stop) for _, start, stop, _ in jobs]
+        cells, starts, stops = np.array([job[:3] for job in jobs], np.int64).T
+        arguments = np.array([job[3] for job in jobs], np.int32)
         assert all(slot.position < arguments.shape[1] for slot in layout.arguments)
-        for (cell, start, stop, _), own, *into in zip(jobs, keys, firsts, moments, strict=True):
-            given = arguments.ctypes.data + len(described) * arguments.strides[0]
-            job = pool + cell * row, own.ctypes.data, stop - start, cell, given, at, kept
-            described.append((*job, *(each.ctypes.data for each in into)))
-            at += (stop - start) * out.itemsize * keep
-        words = np.array(described, np.uint64)
+        sizes, rows = stops - starts, np.arange(len(jobs))
+        words = {
+            "pool": _addresses(self._pool, cells),
+            "keys": [own.ctypes.data for own in keys],
+            "runs": sizes,
+            "cell": cells,
+            "arguments": _addresses(arguments, rows),
+            "out": _addresses(out[0], sizes.cumsum() - sizes if keep else 0 * rows),
+            "kept": np.full(len(jobs), 2**31 - 1 if keep else driver.STRETCH - 1),
+            "firsts": _addresses(firsts, rows),
+            "moments": _addresses(moments, rows),
+        }
+        described = np.stack([words[name] for name in driver.JOB], axis=1, dtype=np.int64)
+        steps = self._itinerary
         code.play(
-            state.ctypes.data, words.ctypes.data, len(jobs), itinerary.ctypes.data, len(itinerary)
+            state.ctypes.data, described.ctypes.data, len(jobs), steps.ctypes.data, len(steps)
         )
         if raised:
             raise raised[0]

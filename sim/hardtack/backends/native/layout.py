@@ -10,6 +10,7 @@ from enum import IntEnum, auto
 import numpy as np
 from numpy import ndarray
 
+from hardtack.backends.native.narrowing import Narrowing
 from hardtack.ir.statements import Output
 from hardtack.ir.values import ArgumentSlot, DrawSite, Kind, LazyTable, Slot, digest
 
@@ -58,8 +59,8 @@ HASH = 0x9E3779B97F4A7C15
 
 
 class MemoryLayout:
-    def __init__(self, lanes: int, cells: int) -> None:
-        self.lanes, self.cells = lanes, cells
+    def __init__(self, lanes: int, cells: int, narrowing: Narrowing) -> None:
+        self.lanes, self.cells, self.narrowing = lanes, cells, narrowing
         self.size = HEADER_BYTES
         """The bytes of state, which is the header and then the slots of one block of runs."""
         self.sites: dict[DrawSite | LazyTable, int] = {}
@@ -77,8 +78,10 @@ class MemoryLayout:
 
     def stride(self, slot: Slot) -> int:
         """The bytes that one element takes. A truth is one word, with a bit for each lane."""
-        words = 1 if slot.uniform or slot.kind is Kind.TRUTH else self.lanes
-        return words * (8 if slot.kind is Kind.NUMBER else 4)
+        if slot.kind is Kind.TRUTH:
+            return 4
+        size = 2 if self.narrowing.holds_narrow(slot) else 8 if slot.kind is Kind.NUMBER else 4
+        return size if slot.uniform else size * self.lanes
 
     def offset(self, slot: Slot) -> int:
         if slot not in self._slots:
@@ -92,10 +95,11 @@ class MemoryLayout:
         shared = len(rows) == 1 and rows.size > _LARGEST_COPIED
         key = digest(rows) if shared else object()  # a large table is kept once
         if key not in self._starts:
-            words = rows.view(np.int64) if rows.dtype == float else np.asarray(rows, np.int64)
+            words = np.zeros((len(rows), -(-rows[0].nbytes // 8)), np.int64)
+            words.view(rows.dtype)[:, : rows.shape[1]] = rows
             self._starts[key] = self._filled[shared]
             self._pools[shared].append(words)
-            self._filled[shared] += rows.shape[1]
+            self._filled[shared] += words.shape[1]
         return shared, self._starts[key]
 
     def pool(self, shared: bool) -> ndarray:

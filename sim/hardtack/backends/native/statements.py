@@ -3,9 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from hardtack.backends.native.expressions import TYPES, UNLIKELY, Value, Writer, is_packed, literal
+from hardtack.backends.native.expressions import Expressions
+from hardtack.backends.native.instructions import (
+    INDEX,
+    REAL,
+    TRUTH,
+    UNLIKELY,
+    Value,
+    literal,
+    vector_of,
+)
 from hardtack.backends.native.layout import Header, MemoryLayout, Need
 from hardtack.backends.tallies import NUDGE, WAYS
+from hardtack.ir.builder import is_rolled
 from hardtack.ir.statements import (
     Band,
     Block,
@@ -24,10 +34,23 @@ from hardtack.ir.statements import (
     parts,
     walk,
 )
-from hardtack.ir.values import RUN_KEY, TRUE, Const, Expr, Load, Slot, UniformDraw, load
+from hardtack.ir.values import (
+    RUN_KEY,
+    TRUE,
+    Const,
+    Expr,
+    Kind,
+    Load,
+    Select,
+    Slot,
+    UniformDraw,
+    load,
+)
 
 _CHEAP = 8
 """A branch with no more operations than this runs whether or not any lane takes it."""
+_CHEAP_ON_A_ROLL = 40
+"""The same for a branch that dice decide, as the processor cannot guess whether any lane will."""
 _LONGEST = 400
 """The most lines between branches. LLVM's time and memory grow faster than their number."""
 
@@ -50,8 +73,9 @@ class Module:
 
     def _define(self, name: str, block: Block) -> None:
         body = Body(self)
-        body.block(block, body.mask(Value("%lanes", "i32", False)))
-        head = f"define internal void @{name}(ptr %state, ptr noalias %pool, i32 %lanes) #0 {{"
+        body.block(block, lanes := Value("%lanes", TRUTH, True))
+        given = f"ptr %state, ptr noalias %pool, {body.typed(lanes)}"
+        head = f"define internal void @{name}({given}) #0 {{"
         self.functions.append(
             "\n".join([head, "entry:", *body.allocas, *body.lines, "ret void", "}"])
         )
@@ -63,9 +87,9 @@ class Module:
         return self._names[routine]
 
 
-class Body(Writer):
+class Body(Expressions):
     def __init__(self, module: Module) -> None:
-        super().__init__(module.layout, module.cell, module.permutes, module.declared)
+        super().__init__(module.layout, module.declared, module.permutes, module.cell)
         self.module = module
         self.allocas: list[str] = []
 
@@ -81,19 +105,21 @@ class Body(Writer):
 
     def _break_up(self, mask: Value) -> None:
         """A branch that does nothing, but that LLVM cannot take out."""
-        idle, fault = self.binary("xor", self.any(mask), 1), self.at("%state", Header.FAULT * 8)
+        idle, fault = self.negated(self.any(mask)), self.at("%state", Header.FAULT * 8)
         self._maybe(idle, frozenset(), lambda: self._raise_flag(fault, mask), UNLIKELY)
 
     def _statement(self, statement: Statement, mask: Value) -> None:
         match statement:
             case Let(slot=slot, args=(first,)):
-                self._declare(slot, self.value(first))
+                self._declare(slot, self.value(first, self.slot_type(slot)))
             case Store():
                 self._store(statement, mask)
             case If(args=(test,), blocks=(then, otherwise)):
                 holds = self.value(test)
-                self._branch(holds, then, mask)
-                self._branch(self.binary("xor", holds, 1), otherwise, mask)
+                is_a_roll = is_rolled(test) and not isinstance(test, Select)
+                cheap = _CHEAP_ON_A_ROLL if is_a_roll else _CHEAP
+                self._branch(holds, then, mask, cheap)
+                self._branch(self.negated(holds), otherwise, mask, cheap)
             case Loop():
                 self._loop(statement, mask)
             case Each():
@@ -103,7 +129,7 @@ class Body(Writer):
             ):
                 self.block(routine.body, mask)
             case Call(routine=routine):
-                function, lanes = self.module.function_for(routine), self.typed(self.bits(mask))
+                function, lanes = self.module.function_for(routine), self.typed(mask)
                 self.lines.append(f"call void @{function}(ptr %state, ptr %pool, {lanes})")
                 self.forget(statement.writes)
             case Emit(args=(when, *told)):
@@ -117,19 +143,19 @@ class Body(Writer):
         if slot not in self.module.changed:
             self.bound[slot] = value if slot.uniform else self.wide(value)
             return
+        value = self.wide(value)
         if slot not in self.variables:
             self.variables[slot] = self.name()
-            self.allocas.append(
-                f"{self.variables[slot]} = alloca <{self.lanes} x {TYPES[slot.kind]}>"
-            )
-        self.write(value := self.wide(value), self.variables[slot])
+            self.allocas.append(f"{self.variables[slot]} = alloca {self.type(value)}")
+        self.write(value, self.variables[slot])
         self.known[load(slot)] = value, load(slot).reads
 
     def _store(self, statement: Store, mask: Value) -> None:
         slot, (new, *position) = statement.slot, statement.args
-        held, value = load(slot, *position), self.value(new)
-        value = value if slot.uniform else self.select(mask, value, self.value(held))
-        self.write(self.bits(value) if is_packed(slot) else value, self.address(slot, position))
+        held, value = load(slot, *position), self.value(new, self.slot_type(slot))
+        if not slot.uniform:
+            value = self.select(mask, value, self.value(held, value.type))
+        self.write(value, self.address(slot, position), whole=not slot.local)
         self.forget(frozenset([slot]))
         self.known[held] = value, held.reads
 
@@ -173,13 +199,14 @@ class Body(Writer):
         self.known = known
         self.forget(writes)
 
-    def _branch(self, holds: Value, block: Block, mask: Value) -> None:
+    def _branch(self, holds: Value, block: Block, mask: Value, cheap: int) -> None:
         if not block:
             return
         writes = frozenset().union(*(statement.writes for statement in block))
-        if not holds.wide and self._cost(block) > 4:
+        cost = self._cost(block)
+        if not holds.wide and cost > 4:
             self._maybe(holds, writes, lambda: self.block(block, mask))
-        elif self._cost(block) <= _CHEAP:
+        elif cost <= cheap:
             self.block(block, self.binary("and", mask, holds))
         else:
             taken = self.binary("and", mask, holds)
@@ -225,25 +252,24 @@ class Body(Writer):
                 only_if(self.any(going))
             self.block(loop.blocks[0], going)
             count = self.binary("add", count, 1)
-            only_if(self.binary("icmp slt", count, loop.cap))
+            only_if(self.compare("slt", count, self.constant(loop.cap, INDEX)))
             return [count, going][: len(first)]
 
-        first = [literal(0, "i32"), mask][: 1 if loop.args[0] is TRUE else 2]
+        first = [literal(0, INDEX), mask][: 1 if loop.args[0] is TRUE else 2]
         self._repeat(loop.writes, first, turn)
 
     def _each(self, each: Each, mask: Value) -> None:
-        values = self.value(each.args[0])
+        values = self.value(each.args[0], self.slot_type(each.slot))
         if not values.wide:
             self._declare(each.slot, values)
             return self.block(each.blocks[0], mask)
         # Bits are compared, as a NaN would equal nothing.
-        codes = self.cast("bitcast", values, "i64") if values.type == "double" else values
+        codes = self.cast("bitcast", values, "i64") if values.type == REAL else values
 
         def turn(only_if: Callable[[Value], None], rest: Value) -> list[Value]:
-            first = self.call("llvm.cttz.i32", "i32", self.typed(self.bits(rest)), "i1 1")
-            lane = self.emit(first, "i32")
+            lane = self.intrinsic("cttz", self.bits(rest), scalars=[literal(1, TRUTH)])
             code = self.emit(f"extractelement {self.typed(codes)}, {self.typed(lane)}", codes.type)
-            same = self.binary("and", rest, self.binary("icmp eq", codes, code))
+            same = self.binary("and", rest, self.compare("eq", codes, code))
             self._declare(each.slot, self.cast("bitcast", code, values.type))
             self.block(each.blocks[0], same)
             only_if(self.any(rest := self.binary("xor", rest, same)))
@@ -252,7 +278,7 @@ class Body(Writer):
         return self._repeat(each.writes, [mask], turn)
 
     def _raise_flag(self, pointer: str, mask: Value) -> None:
-        self.write(self.binary("or", self.read(pointer, "i32"), self.bits(mask)), pointer)
+        self.write(self.binary("or", self.read(pointer, self.word), self.bits(mask)), pointer)
 
     def _emit(self, statement: Emit, told: Sequence[Expr], mask: Value) -> None:
         layout, sink = self.layout, statement.sink
@@ -271,59 +297,60 @@ class Body(Writer):
 
     def _count(self, series: int, day: Value, figure: Value, mask: Value) -> None:
         """As `DailyHistograms.add`, and also adds the figure to that day's partial sums."""
-        days, bins = self.header(Header.DAYS, "i64"), self.header(Header.BINS, "i32")
+        days, bins = self.header(Header.DAYS, "i64"), self.header(Header.BINS, INDEX)
         day = self.intrinsic("umin", self.cast("zext", day, "i64"), self.binary("sub", days, 1))
         earlier = self.binary("mul", day, self.header(Header.SERIES, "i64"))
         cell = self.binary("add", earlier, series)
-        figure = self.select(mask, figure, literal(0, "double"))
+        figure = self.select(mask, figure, literal(0, REAL))
         way = self.binary("add", self.binary("mul", cell, WAYS), self.header(Header.WAY, "i64"))
-        sums = self.at(self.header(Header.SUMS).text, way, "double")
-        self.write(self.binary("fadd", self.read(sums, "double", True), figure), sums)
+        sums = self.at(self.header(Header.SUMS).text, way, REAL)
+        self.write(self.binary("fadd", self.read(sums, REAL, True), figure), sums)
         scale, top = (
-            self.at(self.header(Header.SCALES).text, cell, "double"),
-            self.cast("sitofp", bins, "double"),
+            self.at(self.header(Header.SCALES).text, cell, REAL),
+            self.cast("sitofp", bins, REAL),
         )
 
         def binned() -> Value:
             nudged = self.binary("fadd", figure, NUDGE)
-            return self.intrinsic("floor", self.binary("fmul", nudged, self.read(scale, "double")))
+            return self.intrinsic("floor", self.binary("fmul", nudged, self.read(scale, REAL)))
 
         def fits(scaled: Value) -> Value:
-            return self.binary("fcmp ole", self.intrinsic("fabs", scaled), top)
+            return self.compare("ole", self.intrinsic("fabs", scaled), top)
 
         def widen() -> None:
             self.write(figure, self.at("%state", Header.FIGURES * 8))
             self.ask(Need.WIDER_BINS, cell)
             again = binned()  # if Python could not make room, it has raised the fault
-            self._declare(place, self.select(fits(again), again, top))
+            self._declare(place, self.cast("fptosi", self.select(fits(again), again, top), INDEX))
 
-        self.module.changed.add(place := Slot("bin", local=True))
-        self._declare(place, first := binned())
-        outside = self.any(self.binary("xor", fits(first), 1))
+        self.module.changed.add(place := Slot("bin", Kind.INDEX, local=True))
+        self._declare(place, self.cast("fptosi", first := binned(), INDEX))
+        outside = self.any(self.negated(fits(first)))
         self._maybe(outside, frozenset([place]), widen, UNLIKELY)
         spare = self.binary("add", self.binary("mul", bins, 2), 1)
         width = self.cast("zext", self.binary("add", spare, WAYS), "i64")
-        counts = self.at(self.header(Header.COUNTS).text, self.binary("mul", cell, width), "i32")
-        places = self.binary("add", self.cast("fptosi", self.value(load(place)), "i32"), bins)
+        counts = self.at(self.header(Header.COUNTS).text, self.binary("mul", cell, width), INDEX)
+        places = self.binary("add", self.value(load(place)), bins)
         self._scatter(counts, places, mask, spare)
 
     def _scatter(self, counts: str, places: Value, mask: Value, spare: Value) -> None:
         """Adds 1 at each lane's place. Lanes like the first go together, so as not to queue."""
 
         def add(place: Value, amount: Value | int) -> None:
-            count = self.at(counts, self.cast("zext", place, "i64"), "i32")
-            self.write(self.binary("add", self.read(count, "i32"), amount), count)
+            count = self.at(counts, self.cast("zext", place, "i64"), INDEX)
+            self.write(self.binary("add", self.read(count, INDEX), amount), count)
 
         def one_by_one() -> None:
             listed = self.at("%state", Header.FIGURES * 8)
             self.write(self.select(rest, places, spares), listed)
             for lane in range(self.lanes):
-                add(self.emit(f"load volatile i32, ptr {self.at(listed, lane * 4)}", "i32"), 1)
+                add(self.emit(f"load volatile i32, ptr {self.at(listed, lane * 4)}", INDEX), 1)
 
-        spares = self.binary("add", self.lane_numbers, spare)
+        spares = self.binary("add", Value(vector_of(range(self.lanes)), INDEX, True), spare)
         places = self.select(mask, places, spares)
-        first = self.emit(f"extractelement {self.typed(places)}, i32 0", "i32")
-        alike = self.binary("icmp eq", places, first)
-        add(first, self.intrinsic("ctpop", self.bits(alike)))
-        rest = self.binary("and", mask, self.binary("xor", alike, 1))
+        first = self.emit(f"extractelement {self.typed(places)}, i32 0", INDEX)
+        alike = self.compare("eq", places, first)
+        how_many = self.intrinsic("ctpop", self.bits(alike))
+        add(first, how_many if how_many.type == INDEX else self.cast("zext", how_many, INDEX))
+        rest = self.binary("and", mask, self.negated(alike))
         self._maybe(self.any(rest), frozenset(), one_by_one)
