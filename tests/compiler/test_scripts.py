@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import hardtack
 from helpers import assert_distribution, column, refusal, run, trip
 
 RUNS = 30
@@ -125,7 +126,13 @@ def test_total_highest_and_lowest_are_over_the_living():
         ("rations += x\nx = 1", "There is nothing called x"),
         ("ratoins = 3", 'Did you mean "rations"?'),
         ("day = 3", "cannot change day"),
-        ("day_hours += 1", "scripts cannot change"),
+        ("day_hours += 1", "scripts cannot change. For a number or word that scripts change"),
+        ("days_left -= 1", "cannot change days_left. To cost the party time, write hours_left"),
+        ("food_days -= 1", "cannot change food_days. Change a stock, as in rations -= 2"),
+        ("at = 'end'", "write head_for = 'Ford'"),
+        ("party_size += 1", "members += 'Guide'"),
+        ("rations -= 12 gp/month", 'Leave out "gp"'),
+        ("rations -= 1d4 days + 1", 'Leave out "days"'),
         ("fatigue += 1", "for member in everyone"),
         ("while true:\n    pass", "Line 1 is not allowed"),
         ("import os", "Line 1 is not allowed"),
@@ -137,3 +144,26 @@ def test_mistakes_in_scripts(script, said):
     message = refusal(trip(dawn={"chore": script}))
     assert message.startswith("scenario: dawn.chore is ")
     assert said in message
+
+
+@pytest.mark.parametrize(
+    ("mistaken", "said", "mended"),
+    [
+        ("Escort.at == 'Ford'", "parties.escort.at", "parties.escort.at == 'Ford'"),
+        ("party.Escort.alive", "parties.escort.at", "parties.escort.alive"),
+        ("Ada in members", "'ada' in members", "'ada' in members"),
+        ("at == Ford", "at == 'ford'", "at == 'ford'"),
+        ("rope in gear", "'rope' in gear", "'rope' in gear"),
+        ("haunted in tags", "'haunted' in tags", "'haunted' in tags"),
+        ("highest(survival)", "skills.survival", "highest(skills.survival)"),
+        ("hunt > 2", "hours_hunt", "hours_hunt > 2"),
+    ],
+)
+def test_the_name_of_something_else_is_met_with_how_to_write_that(mistaken, said, mended):
+    def scenario(condition):
+        route = [{"terrain": "woods", "distance": 9, "name": "Ford", "tags": ["haunted"]}]
+        party = {"name": "Escort", "gear": ["rope"]}
+        return trip("gurps", route=route, party=party, dawn={"x": f"if {condition}: rations += 1"})
+
+    assert said in refusal(scenario(mistaken))
+    hardtack.load(scenario(mended))

@@ -5,7 +5,7 @@ import pytest
 import hardtack
 from hardtack.day.program import Program
 from hardtack.engine.exact import ExactDay
-from helpers import assert_mean, run, trip
+from helpers import assert_mean, leg, run, trip
 
 
 def renewals(length, sides):
@@ -95,3 +95,33 @@ def test_one_days_odds_leave_the_catch_out_of_the_load(attempts):
     morning = ExactDay.of_cells(Program([hardtack.load(scenario)]))
     spare, distance = morning.day((0,))
     assert (spare[0], distance[0]) == pytest.approx((110.5 * attempts - 1, 12))
+
+
+def marches(scenario):
+    return [
+        line.strip() for line in hardtack.replay(scenario, 0).diary.split("\n") if "arch" in line
+    ]
+
+
+def test_a_diary_names_the_factors_that_slow_or_stop_a_march():
+    march = {"mud": "0.75 if day > 1 else 1", "sabbath": "0 if weekday == 'Sunday' else 1"}
+    route = [leg(distance=30), leg(distance=3), leg(tags="steep")]
+    march["slope"] = "0.5 if 'steep' in tags else 1"
+    scenario = trip(max_days=3, start="2027-07-02", route=route, march=march)  # a Friday
+    # On day 2, 9 miles at 18 a day take half of it, and the other half at 9 a day gives 4.5.
+    assert marches(scenario) == [
+        "March: 24 miles, making 24.",
+        "March: 13.5 miles, making 37.5; slowed 25% by mud; reaches the end of leg 1; "
+        "reaches the end of leg 2; slowed 50% by slope.",
+        "No march: stopped by sabbath.",
+    ]
+
+
+def test_a_diary_names_the_factor_that_shuts_the_next_hex():
+    scenario = trip(
+        party={"from": "0101", "journey": ["0102"]},
+        map={"hex": 6, "hexes": "0101 grassland\n0102 grassland pass"},
+        march={"snow": "0 if 'pass' in tags and day < 5 else 1"},
+    )
+    del scenario["route"]
+    assert marches(scenario) == ["March: 0 miles, making 0; stopped by snow; finds no way on."]

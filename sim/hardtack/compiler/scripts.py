@@ -10,7 +10,7 @@ import numpy as np
 from hardtack import limits
 from hardtack.compiler.arithmetic import calculate, compare, storable
 from hardtack.compiler.formulas import Compiler
-from hardtack.compiler.symbols import Symbol, arguments
+from hardtack.compiler.symbols import USE_A_MARKER, Symbol, arguments
 from hardtack.compiler.tables import rolling_again
 from hardtack.compiler.terms import (
     ATTEMPTS_APART,
@@ -201,12 +201,14 @@ class Scripts:
                     compiler.roller.narrate("weight", scope.member, lb=alone(result))
                 return symbol.change(keyed, alone(result), scope)
             if symbol.read:
-                raise MisuseError(f"Scripts cannot change {name}. {symbol.remedy}")
+                naming = " To name a result, choose another name." if line.kind == "=" else ""
+                raise MisuseError(f"Scripts cannot change {name}. {symbol.remedy}{naming}")
         mentioned = compiler.batch.scenario.review.mentioned
         if line.kind != "=":
             earlier = compiler.term(Node("name", value=name), scope)
             if name not in scope.names:
-                raise MisuseError(f"{name} is a fixed value, which scripts cannot change.")
+                problem = f"{name} is a fixed value, which scripts cannot change."
+                raise MisuseError(f"{problem} {USE_A_MARKER}")
             result = self.changed(line, earlier, alone(result), scope)
         elif not (scope.built_in or name in scope.names) and mentioned[name] == 1:
             hint = suggest(name, compiler.speller.known_names())

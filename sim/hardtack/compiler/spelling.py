@@ -12,11 +12,13 @@ from hardtack.compiler.terms import (
     Term,
 )
 from hardtack.errors import ScenarioError, near, nearly, suggest
+from hardtack.files.land import graph_of, stretches_of
 from hardtack.ir.builder import Builder
 from hardtack.language.mentions import table_keys
 from hardtack.language.syntax import Node
 from hardtack.language.terrains import everyday_names
-from hardtack.language.words import in_figures
+from hardtack.language.words import in_figures, word
+from hardtack.map.graph import place_key
 
 _OF_A_PARTY = ("terrain", "water", "road", "tags", "leg", "distance", "distance_left", "alive")
 _OF_THE_GROUND = ("season", "water", "terrain")
@@ -109,12 +111,43 @@ class Speller:
         hint = hint or f"Define it under [values], or write '{name}' in quotes if it is a word."
         return MisuseError(f"There is nothing called {name}. {hint}")
 
+    def _namesake(self, name: str) -> str:
+        """How a formula speaks of something else in the scenario that has a name, or ""."""
+        trip, rules = self.batch.scenario.trip, self.batch.rules
+        tags = {tag for p in trip.party for each in stretches_of(trip, p) for tag in each.tags}
+        tags.update(*(place.tags for place in trip.places.values()))
+        graphs = [graph_of(self.batch.scenario, party) for party in trip.party]
+        if any(word(party.name) == name for party in trip.party):
+            return f"To see how a party stands, write parties.{name}.at, .alive or .rations."
+        if any(party.lists(name) for party in trip.party):
+            return (
+                f"To ask whether a member is there, write '{name}' in members. To single one out, "
+                "give them a `background` and test that."
+            )
+        if any(name == place_key(place) for graph in graphs for place in graph.places):
+            return f"Put a place in quotes, as in at == '{name}'."
+        if name in self.batch.pack.gear or any(name in party.gear for party in trip.party):
+            return f"For gear, write '{name}' in gear."
+        if name in tags:
+            return f"For a tag, write '{name}' in tags."
+        if name in rules.skills:
+            return f"For a member's skill, write skills.{name}."
+        if name in rules.checks:
+            return f"Call a check, as in {name}({', '.join(rules.checks[name].takes)})."
+        if name in rules.activities:
+            return f"For the hours spent on it today, write hours_{name}."
+        if name in trip.record:
+            return "A record is only a result. For a number that rules read, use [markers]."
+        return ""
+
     def _hint(self, name: str, scope: Scope) -> str:
         text = str(scope.text).strip().lower()
         if name in ("l", "h") and (dropped := re.search(rf"(\d+d\d+) *- *{name}\b", text)):
             return f"To drop a die, write {dropped[1]}d{name}1."
         if any(name in self.spellings(of) for of in _OF_THE_GROUND) and not in_figures(text):
             return f"Put words in quotes, as in '{name}'."
+        if hint := self._namesake(name):
+            return hint
         similar = [n for n in self.known_names() if near(name, [n]) and self._usable(n, scope)]
         return in_figures(name) or near(name, [*scope.names, *similar])
 

@@ -31,6 +31,7 @@ Function: TypeAlias = Callable[[Node, Scope], Term | Compound]
 BuiltInScript: TypeAlias = Callable[[Node, Scope], None]
 
 BUILT_IN_NAME = "built in"
+USE_A_MARKER = "For a number or word that scripts change, declare one under [markers]."
 
 
 def arguments(call: Node, *names: str) -> Sequence[Node]:
@@ -98,7 +99,7 @@ class CellBatch:
 class Symbol:
     read: Callable[[Scope], Term] | None = None
     change: Change | None = None
-    remedy: str = "Choose another name."
+    remedy: str = f"It is worked out from other things. {USE_A_MARKER}"
     """What to do instead of changing it, if a script cannot."""
     holds: Callable[[Term], Expr] | None = None
     """For a collection, whether something is `in` it."""

@@ -10,7 +10,7 @@ from numpy import ndarray
 from hardtack.compiler.dates import DATE, MONTH, WEEKDAY, date_in
 from hardtack.compiler.symbols import Symbol, arguments
 from hardtack.compiler.terms import FAILED, MisuseError, Scope, Term, listed
-from hardtack.day.context import CompileContext, PartyContext
+from hardtack.day.context import DELAY_INSTEAD, CompileContext, PartyContext
 from hardtack.files.food import DAYS_SEEN
 from hardtack.ir.values import Expr, index_slot, load, lookup, number
 from hardtack.language.dates import NO_WEEKDAY, Dates
@@ -59,20 +59,17 @@ class CalendarNames:
     def declare(self, context: CompileContext) -> None:
         """Gives the calendar's names, and `unit`, to the world's formulas or to a party's."""
         units = listed([word(cell.trip.unit) for cell in context.batch.cells], context.batch.cell)
-        context.symbols.names["season"] = Symbol(
-            lambda _: self.season, words=lambda: context.pack.season_words
-        )
-        context.symbols.names["unit"] = Symbol(lambda _: units)
-        context.symbols.names["date"] = Symbol(partial(self._read_date, context))
+        names, dated = context.symbols.names, partial(Symbol, remedy=DELAY_INSTEAD)
+        names["season"] = Symbol(lambda _: self.season, words=lambda: context.pack.season_words)
+        names["unit"] = Symbol(lambda _: units)
+        names["date"] = dated(partial(self._read_date, context))
         for name in Dates._fields:
-            read = partial(self._dated_only, context, partial(self._part, name))
-            context.symbols.names[name] = Symbol(read)
-        context.symbols.names["weekday"] = Symbol(
-            partial(self._read_weekday, context), words=lambda: self._weekdays
-        )
+            names[name] = dated(partial(self._dated_only, context, partial(self._part, name)))
+        names["weekday"] = dated(partial(self._read_weekday, context), words=lambda: self._weekdays)
         context.symbols.functions["days_until"] = partial(self._days_until, context)
         if isinstance(context, PartyContext):
-            context.symbols.provide(days_left=lambda: last_day(context) - number(load(context.day)))
+            today = number(load(context.day))
+            context.symbols.provide(DELAY_INSTEAD, days_left=lambda: last_day(context) - today)
 
     def _dated_only(self, context: CompileContext, build: Callable[[], Term], _: Scope) -> Term:
         if self._dated:

@@ -21,6 +21,9 @@ from hardtack.ir.values import Expr, const, index_slot, load, number
 
 T = TypeVar("T")
 
+DELAY_INSTEAD = "To cost the party time, write hours_left -= 4, or hours_left -= 2 * day_hours."
+"""The remedy for a script that changes the date or the clock."""
+
 
 def as_number(term: Term) -> Expr:
     return term.number
@@ -60,7 +63,8 @@ class CompileContext:
         self.scripts, self.symbols = Scripts(self.compiler, words), self.compiler.symbols
         self._being_compiled: set[Place] = set()
         declare_functions(self.compiler)
-        self.symbols.provide(day=lambda: number(load(self.day)), unlimited=lambda: const(inf))
+        self.symbols.provide(DELAY_INSTEAD, day=lambda: number(load(self.day)))
+        self.symbols.provide(unlimited=lambda: const(inf))
 
     def formula(
         self,

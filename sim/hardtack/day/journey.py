@@ -76,10 +76,13 @@ class Journey:
         self.context.symbols.provide(
             leg=lambda: number(load(self.stop if self.graph.grid else self.position.leg)) + 1,
             expedition=lambda: self.campaign.number if self.campaign else ONE,
-            gave_up=lambda: self.turned,
             staying=lambda: self.staying | load(self.stay_ended) if self.goals.has_stays else FALSE,
-            in_camp=lambda: self.staying | hours.is_lost_day | hours.is_at_long_work,
             blocked=lambda: load(self.blocked),
+        )
+        self.context.symbols.provide("Write turn_back = true.", gave_up=lambda: self.turned)
+        self.context.symbols.provide(
+            "To stop for the day, write make_camp = true.",
+            in_camp=lambda: self.staying | hours.is_lost_day | hours.is_at_long_work,
         )
 
     @property

@@ -55,13 +55,19 @@ class March:
         journey, position = self.journey, self.position
         seen, has_a_way = dict(self.hours.as_if(hours, load(self.hours.marched))), TRUE
         if position.graph.grid or journey.may_change_its_way:
-            at_node, goal = load(position.at_node), load(journey.goal)
-            has_a_way = ~at_node | journey.navigator.can_reach(goal)
-            step = self.builder.let("next step", journey.navigator.step_toward(goal))
-            for slot, by_step in position.ground_of_steps().items():
-                if slot is not position.place:
-                    seen[load(slot)] = select(at_node, lookup(by_step, step), load(slot))
+            has_a_way = ~load(position.at_node) | journey.navigator.can_reach(load(journey.goal))
+            seen |= self._ground_ahead()
         return has_a_way & ~journey.speed.is_stopped(seen, by_headway=bool(journey.headway))
+
+    def _ground_ahead(self) -> dict[Expr, Expr]:
+        """What to put in a formula for it to see the next step's ground, if at a node."""
+        journey, position = self.journey, self.position
+        step = self.builder.let("next step", journey.navigator.step_toward(load(journey.goal)))
+        return {
+            load(slot): select(load(position.at_node), lookup(by_step, step), load(slot))
+            for slot, by_step in position.ground_of_steps().items()
+            if slot is not position.place
+        }
 
     def lighten(self) -> None:
         self.builder.add([self._lighten])
@@ -93,6 +99,9 @@ class March:
         builder.store(self._stopped, stopped)
         builder.store(self._barred, barred)
         self.may_be_blocked |= fixed(barred) is not False
+        if self.context.roller.has_diary:
+            with builder.when((load(self.hours.left) > EPS) & ~journey.halted):
+                journey.speed.narrate(seen, bool(journey.headway), only_stops=load(self._stopped))
 
     def _cover_ground(self) -> None:
         builder, journey, left = self.builder, self.journey, load(self.hours.left)
@@ -116,6 +125,12 @@ class March:
         wants_to = (load(self.hours.left) > EPS) & ~journey.halted & self.roster.anyone_alive()
         builder.store(journey.blocked, wants_to & self._is_held_up)
         with builder.when(load(journey.blocked)):
+            if self.context.roller.has_diary and self.position.graph.grid:
+                # It stands short of a hex that is shut, and so has not met that hex's factors.
+                has_a_way = journey.navigator.can_reach(load(journey.goal))
+                with builder.when(load(self.position.standing) & has_a_way):
+                    ahead = self._ground_ahead()
+                    journey.speed.narrate(ahead, bool(journey.headway), only_stops=TRUE)
             journey.narrate("finds no way on")
 
     def _advance(self, going: Slot) -> None:

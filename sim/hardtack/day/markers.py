@@ -5,7 +5,7 @@ from functools import partial
 from math import inf
 
 from hardtack.compiler.arithmetic import in_range
-from hardtack.compiler.symbols import Symbol, arguments
+from hardtack.compiler.symbols import USE_A_MARKER, Symbol, arguments
 from hardtack.compiler.terms import MisuseError, Scope, SourceValue, Term, Variable, constant
 from hardtack.day.context import CompileContext, PartyContext, as_number, as_term
 from hardtack.errors import suggest
@@ -151,6 +151,7 @@ class Settings:
         context.symbols.functions["has"] = self._has
         for name in context.rules.settings:
             symbol = Symbol(partial(self._read, name), home="used in [settings]")
+            symbol.remedy = f"A setting holds for the whole trip. {USE_A_MARKER}"
             context.symbols.declare(name, context.pack.place("settings", name), symbol)
 
     def _read(self, name: str, scope: Scope) -> Term:

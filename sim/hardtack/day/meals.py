@@ -52,11 +52,12 @@ class Meals:
 
     def _declare_names(self) -> None:
         context = self.context
-        context.symbols.provide(food_days=self._food_days)
+        context.symbols.provide(self.supplies.change_instead, food_days=self._food_days)
         for name, rule in context.rules.stocks.items():
             if rule.share:
                 change = self._set_fed if name == FOOD and self._own_fed else None
                 symbol = Symbol(partial(self._share, name), change, home="a stock's share")
+                symbol.remedy = f"The meal sets it. Change the stock, as in {name} -= 2."
                 place = context.pack.place("stocks", name, "share")
                 context.symbols.declare(rule.share, place, symbol)
 

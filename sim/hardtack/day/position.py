@@ -35,6 +35,7 @@ from hardtack.language.terrains import everyday_names
 from hardtack.map.graph import NONE, place_key
 
 MOVE_INSTEAD = "Change hours_left or headway, or add a factor under [march]."
+_STEER_INSTEAD = "To send the party somewhere, write head_for = 'Ford'."
 NOWHERE = "none"
 
 
@@ -79,8 +80,8 @@ class Position:
                 lambda _: self._of_leg(lambda leg: leg.water, load(self.leg)), words=lambda: waters
             ),
             "tags": Symbol(lambda _: self._tags()),
-            "at": Symbol(lambda _: self._at(), words=self._place_words),
-            "hex": Symbol(lambda _: self._hex(), words=self._hex_words),
+            "at": Symbol(lambda _: self._at(), words=self._place_words, remedy=_STEER_INSTEAD),
+            "hex": Symbol(lambda _: self._hex(), words=self._hex_words, remedy=_STEER_INSTEAD),
         }
         roads = np.array([[leg.road for leg in own] for own in legs])
         context.symbols.provide(road=lambda: lookup(roads, context.batch.cell, load(self.leg)))

@@ -78,7 +78,9 @@ class Roster:
 
     def _declare_built_in_names(self) -> None:
         symbols = self.context.symbols
-        symbols.provide(party_size=lambda: self.at_first)
+        symbols.provide(
+            "Write `members += 'Guide'` or `members -= 'Guide'`.", party_size=lambda: self.at_first
+        )
         symbols.provide(MOVE_INSTEAD, condition=self.condition)
         instead = "Declare it under [tracks], or change the pack's own track."
         symbols.names |= {
@@ -207,9 +209,10 @@ class Roster:
     def _of_the_party(self, name: str, scope: Scope) -> Term:
         symbol = self.context.compiler.resolver.meaning(name, scope.built_in).symbol
         if not (symbol and symbol.read):
-            raise MisuseError(
-                f"The party has no {name}. {suggest(name, self.context.symbols.names)}"
-            )
+            if any(word(party.name) == name for party in self.context.scenario.trip.party):
+                raise MisuseError(f"Write parties.{name}, as in parties.{name}.at.")
+            hint = suggest(name, self.context.symbols.names)
+            raise MisuseError(f"The party has no {name}. {hint}")
         return symbol.read(scope.but(member=None))
 
     @contextmanager

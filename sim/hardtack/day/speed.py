@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
-from hardtack.compiler.arithmetic import calculate, in_range
+from hardtack.compiler.arithmetic import calculate, compare, in_range
 from hardtack.compiler.terms import Scope
 from hardtack.day.context import as_number
 from hardtack.day.hours import Hours
@@ -128,3 +128,16 @@ class Speed:
                 self.builder.add(factor.block)
                 stopped |= factor.value <= 0
         return stopped
+
+    def narrate(self, seen: Mapping[Expr, Expr], by_headway: bool, only_stops: Expr) -> None:
+        """Tells a diary of each factor that stops the party, and of those that slow it."""
+        for name, factor in self.factors.items():
+            if factor.value.low >= 1 or (by_headway and fixed(factor.value) == 0):
+                continue
+            factor = factor.substituted(seen, silent=True)
+            self.builder.add(factor.block)
+            stops = factor.value <= 0 if _can_stop(name, factor, by_headway) else FALSE
+            with self.builder.when(stops | (compare(factor.value, "<", 1) & ~only_stops)):
+                self.context.narrate(
+                    "speed", None, {"name": name}, factor=factor.value, stops=stops
+                )

@@ -76,15 +76,20 @@ class Supplies:
 
     def _declare_names(self) -> None:
         context, symbols, food = self.context, self.context.symbols, self.food
-        symbols.provide(need=partial(self.need, food.name))
-        symbols.provide(load=self.weight, capacity=self.capacity)
+        symbols.provide(need=partial(self.need, food.name), capacity=self.capacity)
+        symbols.provide(self.change_instead, load=self.weight)
         for entry, name in FOOD_LEDGER.items():
-            symbols.provide(**{name: partial(load, food.today[entry])})
+            symbols.provide(self.change_instead, **{name: partial(load, food.today[entry])})
         symbols.names |= {"lb": Symbol(change=self.change), "full": Symbol()}
         symbols.prefixes |= {"carried": self._carried, "room": self._room, "full": self._full}
         for name in context.rules.stocks:
             symbol = Symbol(partial(self._amount, name), self.change, home="used in [stocks]")
             symbols.declare(name, context.pack.place("stocks", name), symbol)
+
+    @property
+    def change_instead(self) -> str:
+        """The remedy for a script that changes a figure which follows from the stocks."""
+        return f"Change a stock, as in {self._food} -= 2 or {self._food} -= 2 * need."
 
     @property
     def food(self) -> CarriedStock:

@@ -60,6 +60,11 @@ _RESPELLINGS = (
     (re.compile(r"(?<![\w.])(\d*d\d+) ?\[[a-z ]+\]"), r"\1"),  # a roll's label
 )
 _PHRASE = re.compile(r"[^\W\d](?:[\w ,&!?.:;'’/–—-]|(?<= )\([\w ,&!?.'’/-]*\))*")
+_UNIT = re.compile(
+    r"(?:(?<![\w.])[\d.]+ *|\) +)(?!(?:and|or|if|else|in|not|x|e|d|df)(?![a-z]))([a-z]+)\b(?! *\()"
+    r"|([$£€¥]) *[\d_]"
+)
+"""Matches a word just after a number or a roll, as in 12 gp, or a sign of money before one."""
 PER = "per"
 """The tag of a division that is typed as a rate is."""
 _ALLOWED = "Formulas have numbers, dice, names, arithmetic, comparisons and table look-ups only"
@@ -195,8 +200,11 @@ def _python_tree(source: str, mode: Literal["eval", "exec"]) -> Any:
             hint = "Indent the lines under each `if` alike, and no others."
         elif re.search(r"(?<![<>=!+-])=(?!=)", re.sub("'.*?'", "", source)) and mode == "eval":
             hint = "To compare, write ==, <= or >=."
-        elif re.search(r"[\d)] +(?!(?:and|or|if|else|in|not|x|d\d*)\b)[a-z]+ *$", error.text or ""):
-            hint = "It must be a number or a formula, with no unit or other word after it."
+        elif unit := _UNIT.search(re.sub(r"'.*?'|\".*?\"", "''", error.text or "")):
+            hint = (
+                "It must be a number or a formula, with no unit or other word beside a number. "
+                f'Leave out "{unit[1] or unit[2]}": nothing is converted.'
+            )
         elif re.search(r"\)\s*(_dice|!(?!=))|\w\s+_dice|\b\d*[a-z]?d\s*(\d|f\b|\()", source):
             hint = "Write dice as 2d6, 4d6kh3, 2d6! or (skill)d6, or else as roll(count, sides)."
         elif re.search(r"&&|\|\||!(?!=)", source):

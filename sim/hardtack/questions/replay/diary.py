@@ -37,6 +37,8 @@ VERBS = {"gain": "gets", "waste": "loses", "use": "uses", "pay": "pays", "sell":
 """How each event that changes a stock is told."""
 REPLACED = "replaced"
 """Without a verb, since several members may share the line."""
+STOPPED = "stopped"
+"""How the text starts that names a factor of the march that is 0."""
 _SPENDING = {"used": "use", "paid": "pay", "sold": "sell"}
 """The events for what a script spends and does not waste, by the entry in the stock's ledger."""
 _HOURS = ("hours_left", "hours_owed")
@@ -50,7 +52,7 @@ def event_table(happenings: Sequence[Happening], hour: str) -> pd.DataFrame:
     ordered = sorted((each for each in happenings if each.party), key=lambda each: each.party)
     for (party, day), today in groupby(ordered, lambda each: (each.party, each.day)):
         step, attempt, weighed = "dawn", 0, 0
-        for each in today:
+        for each in _without_repeated_speeds(today):
             details: dict[str, Any] = each.details
             if each.kind in ("order", *_STEPS):
                 step, attempt = details.get("order", each.kind), 0
@@ -69,6 +71,18 @@ def event_table(happenings: Sequence[Happening], hour: str) -> pd.DataFrame:
                 rows.append(blank | place | {"member": each.member, "event": each.kind} | row)
             weighed = details["lb"] if each.kind == "weight" else 0
     return pd.DataFrame(rows, columns=list(_EVENT_TYPES)).astype(_EVENT_TYPES)
+
+
+def _without_repeated_speeds(today: Iterable[Happening]) -> Iterator[Happening]:
+    """Speed is worked out for each stretch of ground, but a factor is told only as it changes."""
+    latest: dict[object, object] = {}
+    for each in today:
+        if each.kind == "speed":
+            name, factor = each.details["name"], each.details["factor"]
+            if latest.get(name) == factor:
+                continue
+            latest[name] = factor
+        yield each
 
 
 def morning_table(happenings: Sequence[Happening]) -> pd.DataFrame:
@@ -146,6 +160,9 @@ def _described(kind: str, details: dict[str, Any]) -> dict[str, Any] | None:
             return {"text": f"{'joins' if details['joined'] else 'leaves'} the party"}
         case "table":
             return {"text": f" on {name}"}
+        case "speed":
+            effect = STOPPED if details["stops"] else f"slowed {100 - 100 * details['factor']:.3g}%"
+            return {"amount": details["factor"], "text": f"{effect} by {name}"}
         case "tick":
             return {"text": name}
         case "journey" | "remark":
@@ -232,8 +249,10 @@ def day_lines(
     if not any(step == "march" for step, _ in steps):  # older folders have no row for a plain one
         steps.insert(sum(step not in _STEPS for step, _ in steps), ("march", []))
     for step, rows in steps:
-        if step == "march" and not (day["marched"] or delays or any(row.text for row in rows)):
-            yield 1, "No march."
+        causes = [row.text for row in rows if row.event == "speed"]
+        is_eventful = any(row.text for row in rows if row.event != "speed")
+        if step == "march" and not (day["marched"] or delays or is_eventful):
+            yield 1, f"No march: {'; '.join(causes)}." if causes else "No march."
             continue
         if step == "march":
             marched = f"{counted(day['marched'], unit)}, making {amount(day['distance'])}"

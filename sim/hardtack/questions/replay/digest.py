@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from hardtack.day.travel import WAITS
-from hardtack.questions.replay.diary import REPLACED, VERBS
+from hardtack.questions.replay.diary import REPLACED, STOPPED, VERBS
 from hardtack.results.labels import words
 from hardtack.results.phrases import counted, rounded
 
@@ -55,6 +55,8 @@ def notes(events: Sequence[Any]) -> Iterator[Note]:
         elif each.event in ("journey", "leg", "store", "take"):
             if not re.search(r"(?<!leg)(?<!expedition) [\d.,-]+$", each.text):  # a hex with no name
                 yield Note(each.text, "")
+        elif each.event == "speed" and each.text.startswith(STOPPED):
+            yield Note(each.text, each.text)
         elif each.event == "meal" and each.text.endswith("needed"):
             meal = rounded(each.amount, 1)
             has = f"only {counted(meal, words(each.stock))}" if meal else f"no {words(each.stock)}"
