@@ -159,7 +159,7 @@ def test_results_are_the_same_without_llvmlite(tmp_path):
 
 
 @pytest.mark.skipif(not processor(), reason="needs llvmlite")
-@pytest.mark.parametrize("lanes", [4, 32])
+@pytest.mark.parametrize("lanes", [8, 32])
 def test_sums_taken_a_stretch_at_a_time_are_the_interpreters(lanes):
     simulation = Simulation(Program([hardtack.load(LONG_ROAD)]), lanes=lanes)
     jobs = [Job(0, 0, 1_301), Job(0, 7, 519), Job(0, 600, 601)]

@@ -124,6 +124,7 @@ OPERATORS = {
     "not": operator.not_,
     "bits": operator.and_,
     "number": float,
+    "index": int,
 }
 TYPES = {v.Kind.NUMBER: float, v.Kind.TRUTH: bool, v.Kind.INDEX: int}
 
