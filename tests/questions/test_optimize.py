@@ -8,9 +8,11 @@ import pytest
 import tomli_w
 
 import hardtack
-from hardtack.questions.optimize import race
+from hardtack.questions.optimize import race, telling
+from hardtack.questions.optimize.gauges import gauges_for
 from hardtack.questions.optimize.plays import Family, Play
-from hardtack.questions.shared.trials import RunBudget, Trials
+from hardtack.questions.optimize.stand_in import PlayTrials, StandIn
+from hardtack.questions.shared.trials import RunBudget
 from helpers import LONG_ROAD, SCENARIOS, THAW_CROSSING, leg, run, trip
 from journeys import way
 from openings import assert_plain
@@ -57,15 +59,20 @@ def assert_pastes(result, text, here):
     assert found.to_dict() == pytest.approx(best[found.index].to_dict())
 
 
+def as_searched(family, plays, runs):
+    budget = RunBudget(runs, 0, QUIET)
+    trials = PlayTrials(StandIn(family, [20], budget), 20, budget)
+    trials.extend(plays)
+    return trials.found
+
+
 def test_finds_what_trying_every_play_finds():
     tables = short_road(values={"hunt_target": {"grassland": 12}})
     result = optimize(tables, activities=["hunt"], want="hungry <= 0.1")
     family = Family(hardtack.load(tables), 0, ["hunt"])
     hours, days, _, crews = (dial.ladder for dial in family.parts[0].dials)
     plays = [Play((each, None)) for each in product(hours, days, (0.5, 1, inf), crews)]
-    trials = Trials(lambda play: family.stand_in(play, 20), RunBudget(400, 0, QUIET))
-    trials.extend(plays)
-    found = [each["Party"] for each in trials.found.values()]
+    found = [each["Party"] for each in as_searched(family, plays, 400).values()]
     fewest = min(each["days"].mean for each in found if each["hungry"].interval[1] <= 0.1)
     assert result.ok and result.winner()["days"] == pytest.approx(fewest, abs=0.1)
     assert result.plays["runs"].median() < 400
@@ -73,24 +80,29 @@ def test_finds_what_trying_every_play_finds():
 
 def test_the_searched_form_of_a_play_is_the_printed_one():
     party = {"gear": ["trap"], "journey": [{"to": "end", "stay": 2}, {"to": "start", "stay": 1}]}
-    party |= {"rations": 8, "turn_back": "scared or day > 12"}
-    tables = short_road(party=party, values={"scared": "fatigue > nerve", "nerve": 3})
-    family = Family(hardtack.load(tables), 0, ["rest", "hunt", "trap", "forced_march"], True, True)
+    party |= {"rations": 8, "gallons": 9, "drink": 0.75, "turn_back": "scared or day > 12"}
+    tables = short_road(
+        party=party,
+        values={"scared": "fatigue > nerve + play_0_0", "nerve": 3, "play_0_0": 1},
+        activities={"climb": {"attempt": "hp -= 1d2"}, "swim": {"attempt": "hp -= 1d2 - 1"}},
+        orders=[{"do": "climb", "when": "day < 3 or day > 4"}, {"do": "swim", "hours": 3}],
+    )
+    scenario = hardtack.load(tables)
+    asked = ["rest", "hunt", "trap", "forced_march", "climb", "swim"]
+    gauges = gauges_for(scenario, 0, RunBudget(50, 0, QUIET))
+    family = Family(scenario, 0, asked, True, True, gauges)
     pick = random.Random(0).choice
 
     def setting(part):
         rungs = ([*dial.ladder, *dial.ladder[:1] * 3, *dial.ladder[-1:] * 3] for dial in part.dials)
-        return pick([None, *[part.settled(tuple(map(pick, rungs)))] * 3])
+        return pick([None, part.settled(tuple(map(pick, rungs))), part.settled(pick(part.starts))])
 
     plays = [Play(tuple(map(setting, family.parts))) for _ in range(12)]
-    searched = Trials(lambda play: family.stand_in(play, 20), RunBudget(50, 0, QUIET))
-    searched.extend(plays)
+    searched = as_searched(family, plays, 50)
     for play in plays:
         printed = run(tables, 50, family.overrides(play), log_runs=0).runs
         for metric in ("days", "distance", "rations_left", "peak_fatigue", "half_days"):
-            assert searched.found[play]["Party"][metric].mean == pytest.approx(
-                printed[metric].mean()
-            )
+            assert searched[play]["Party"][metric].mean == pytest.approx(printed[metric].mean())
 
 
 def test_names_dominant_useless_and_impossible_activities(here):
@@ -111,10 +123,13 @@ def test_a_play_is_told_with_the_orders_that_stay():
     orders = [{"do": "trap"}, {"do": "forage", "alongside": True}, {"do": "hunt"}]
     tables = short_road(party={"gear": ["trap"]}, orders=orders)
     family = Family(hardtack.load(tables), 0, ["hunt"])
-    assert family.said(family.plain) == "do not hunt; trap and forage as written; full rations"
+    assert (
+        telling.in_full(family, family.plain)
+        == "do not hunt; trap and forage as written; full rations"
+    )
     assert family.overrides(family.plain)["party.orders"] == orders[:2]
     family = Family(hardtack.load(tables), 0, [])
-    assert family.said(family.plain) == "gather nothing; full rations"
+    assert telling.in_full(family, family.plain) == "gather nothing; full rations"
 
 
 @pytest.mark.parametrize("day", [8, 10, 7])
@@ -260,6 +275,37 @@ def test_a_season_is_played_for_loot_and_says_when_to_turn_back(rule, here):
     assert "turn back" in result.answer[0]
     assert_plain(" ".join(result.answer))
     assert_pastes(result, tomli_w.dumps(barrow(**rule)), here)
+
+
+def test_when_to_turn_back_may_depend_on_how_the_season_stands(here, monkeypatch):
+    """The second expedition's wounds are 6, so any one nerve gives 30 loot or costs lives."""
+    monkeypatch.setattr(race, "_NEW_PLAYS", 200)
+    tables = barrow(turn_back="hp <= nerve")
+    delve = tables["activities"]["delve"]
+    delve["last"] = delve["last"].replace("hp -= 3", "hp -= 3 * expedition")
+    result = optimize(tables, activities="forage", runs=100)
+    assert result.winner()[["takings", "deaths"]].tolist() == [40, 0]
+    assert " when " in result.winner()["play"]
+    assert_pastes(result, tomli_w.dumps(tables), here)
+
+
+def test_harmful_work_is_left_off_while_the_party_mends():
+    """A day off gives back 5 of the 6 hit points that a day's delving takes."""
+    tables = barrow(expeditions=1, turn_back="hp <= nerve")
+    tables["activities"]["delve"]["last"] = "loot += 10\nfor member in everyone:\n    hp -= 6"
+    tables["night"] = {"mend": "alive = hp > 0\nif hours_worked == 0:\n    hp = min(hp + 5, 10)"}
+    result = optimize(tables, runs=20, overtime=False)
+    assert result.winner()[["takings", "deaths"]].tolist() == [20, 0]
+    assert "skip delve" in result.answer[0]
+
+
+def test_water_is_rationed_too():
+    """Five gallons last the ten days only at half a gallon a day, which does no harm here."""
+    harm = {"thirst_fatigue": {"bands": [[0, 9], [0.5, 0]]}}
+    tables = ten_days(10, values=harm)
+    tables["party"]["gallons"] = 5
+    result = optimize(tables, activities="rest", runs=20)
+    assert result.overrides["party.drink"] == 0.5 and result.winner()["days"] == 10
 
 
 def test_a_season_is_not_made_quick_by_retreating_at_once():

@@ -69,7 +69,7 @@ class Probe:
     # How it plays.
 
     picked: tuple[str, ...] = ()
-    """Named lists that each stand for one of their entries, which a job's arguments pick in turn."""
+    """Named lists that each stand for one entry, which a job's arguments pick in turn."""
 
     # What is reported.
 

@@ -123,10 +123,6 @@ class Voice:
         return self.glossary.filled(pattern, column, n=said.figure, label=label, party=self.party)
 
 
-def wish(condition: Condition, unit: str) -> str:
-    return Voice(Glossary(unit)).wish(condition)
-
-
 def value_text(value: object) -> str:
     """A setting's value: "31 May" for a date, and "on" or "off" for a switch."""
     value = value.item() if hasattr(value, "item") else value

@@ -1,26 +1,24 @@
 """How much of an outcome is skill and how much luck, from single runs of a few plays."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import nan
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 
 from hardtack.day.columns import OUTCOMES
-from hardtack.files.scenario import Scenario
 from hardtack.questions.optimize.goal import Goal
+from hardtack.questions.optimize.plays import Play
+from hardtack.questions.optimize.stand_in import PlayTrials, StandIn
 from hardtack.questions.shared.simulator import PartialResult
-from hardtack.questions.shared.trials import RunBudget, Trials
+from hardtack.questions.shared.trials import RunBudget
 from hardtack.questions.shared.wants import Wants
 from hardtack.results import endings
 from hardtack.results.conditions import Condition, Metric
 from hardtack.results.labels import is_share, measure_of
 from hardtack.results.metrics import DEATH, TIME_OUT, Columns
-
-K = TypeVar("K", bound=Hashable)
 
 _MOST_RUNS = 10_000
 """How many of a play's runs are looked at singly."""
@@ -28,27 +26,30 @@ _TAIL = 0.1
 """The share of runs that count as lucky, and as unlucky."""
 
 
-class KeptTrials(Trials[K]):
+class KeptTrials(PlayTrials):
     """Trials that keep what a goal and some wants read of each run."""
 
     def __init__(
         self,
-        scenario_for: Callable[[K], Scenario],
+        stand_in: StandIn,
         budget: RunBudget,
         lasting: Sequence[str],
         goal: Goal,
         wants: Wants,
     ) -> None:
-        super().__init__(scenario_for, budget, lasting or ["days"])  # any has the runs kept
+        # Single runs are kept only if some metric is measured over those that last.
+        super().__init__(
+            stand_in, stand_in.family.scenario.trip.max_days, budget, lasting or ["days"]
+        )
         self._goal, self._party = goal, str(goal.metric.party)
         self._endless = self._party in wants.endless
         own = (want for want in wants.conditions if want.metric.party in (None, self._party))
         self._rates = [want for want in own if is_share(want.metric.name)]
         if not measure_of(goal.metric.name).endings:
             self._rates.append(Condition(Metric(DEATH), "<=", 0))
-        self._runs: dict[K, list[ndarray]] = defaultdict(list)
+        self._runs: dict[Play | None, list[ndarray]] = defaultdict(list)
 
-    def _add(self, key: K, piece: PartialResult) -> None:
+    def _add(self, key: Play | None, piece: PartialResult) -> None:
         super()._add(key, piece)
         if piece.job.start < _MOST_RUNS:
             self._runs[key].append(self._marks(piece.runs[self._party]))
@@ -68,7 +69,7 @@ class KeptTrials(Trials[K]):
         cost = runs.get(goal.metric.name, nothing).astype(float) * (-1 if goal.most else 1)
         return np.stack([cut_short, nothing + spoiled, np.nan_to_num(cost, nan=np.inf)], axis=1)
 
-    def skill(self, plays: Mapping[str, K], best: K) -> pd.DataFrame:
+    def skill(self, plays: Mapping[str, Play | None], best: Play) -> pd.DataFrame:
         """For each play, the goal in a lucky and an unlucky run, and how it fares against the best.
 
         A run of one is set against a run of the other, each with its own dice.

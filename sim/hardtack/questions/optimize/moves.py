@@ -2,11 +2,13 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
 from typing import TypeVar
 
-from hardtack.questions.optimize.parts import Gathering, Meals, Overtime, Setting
+from hardtack.questions.optimize.feeding import Gathering, Meals, Rationing
+from hardtack.questions.optimize.pacing import Overtime
+from hardtack.questions.optimize.parts import Numbers
 from hardtack.questions.optimize.plays import Family, Play
+from hardtack.questions.optimize.stopping import Stopping
 
 T = TypeVar("T")
 
@@ -36,8 +38,9 @@ class Moves:
                     for play in eating
                     for start in part.starts
                 ]
-        likely = {Gathering: min(2.5 / max(meals, 1), 0.6), Overtime: 0.9, Meals: 0.75}
-        chances = [likely.get(type(part), 0.15) for part in self._parts]
+        chances = [part.share_of_openings for part in self._parts]
+        for n in self.family.positions(Gathering):
+            chances[n] = min(2.5 / meals, 0.6)
         for _ in range(count):
             settings = (
                 part.settled(pick(part.starts)) if self._random.random() < chance else part.usual
@@ -46,24 +49,31 @@ class Moves:
             plays.append(Play(tuple(settings), pick(self._routes)))
         return plays
 
-    def _any(self, position: int) -> Setting | None:
+    def _any(self, position: int) -> Numbers | None:
         """A likely setting, with some of its numbers at random."""
         part, pick = self._parts[position], self._random.choice
-        numbers = zip(part.dials, pick(part.starts), strict=True)
-        return part.settled(tuple(pick([own, own, pick(dial.ladder)]) for dial, own in numbers))
+        numbers = list(start := pick(part.starts))
+        for d in part.in_use(start):
+            numbers[d] = pick([start[d], start[d], pick(part.dials[d].ladder)])
+        return part.settled(tuple(numbers))
 
     def fewer(self, play: Play) -> list[Play]:
         """A play with each of its activities left out."""
         return [play.doing(n, None) for n in range(self.family.meals) if play.settings[n]]
 
-    def trims(self, play: Play) -> Iterator[Play]:
-        """A play with one part left out, or one clause of its orders, or with its meals fixed."""
-        yield play.doing(self.family.meals, Meals.always)
+    def plainer(self, play: Play) -> Iterator[Play]:
+        """A play with one part left out, or as written."""
         for n, (part, setting) in enumerate(zip(self._parts, play.settings, strict=True)):
             yield from (play.doing(n, own) for own in (None, part.usual) if own != setting)
-            for d, dial in enumerate(part.dials if setting else ()):
-                if dial.idle is not None:
-                    yield self._turned(play, n, d, dial.idle)
+
+    def trims(self, play: Play) -> Iterator[Play]:
+        """A plainer play, or one with a clause of its orders left out, or with its meals fixed."""
+        yield from self.plainer(play)
+        yield play.doing(self.family.meals, Meals.always)
+        for n, (part, setting) in enumerate(zip(self._parts, play.settings, strict=True)):
+            for d in part.in_use(setting) if setting else ():
+                if (idle := part.dials[d].idle) is not None:
+                    yield self._turned(play, n, d, idle)
 
     def steps(self, play: Play) -> Iterator[Play]:
         """The plays that differ from one in a single small way."""
@@ -73,7 +83,7 @@ class Moves:
             if setting is None:
                 yield from (play.doing(n, self._any(n)) for _ in range(3))
                 continue
-            for d in range(len(part.dials)):
+            for d in part.in_use(setting):
                 yield from (self._turned(play, n, d, each) for each in self._near(n, d, setting[d]))
 
     def leaps(self, play: Play, count: int) -> list[Play]:
@@ -82,15 +92,15 @@ class Moves:
         for n, (part, setting) in enumerate(zip(self._parts, play.settings, strict=True)):
             if not isinstance(part, Gathering):
                 plays += [play.doing(n, part.settled(start)) for start in part.starts]
-            for d, dial in enumerate(part.dials if setting else ()):
-                plays += [self._turned(play, n, d, number) for number in dial.ladder]
+            for d in part.in_use(setting) if setting else ():
+                plays += [self._turned(play, n, d, number) for number in part.dials[d].ladder]
         plays = list(dict.fromkeys(plays))
         return self._random.sample(plays, min(count, len(plays)))
 
     def swaps(self, play: Play) -> Iterator[Play]:
         """A play with each way to get food in place of all that it has."""
-        gathering = [n for n, part in enumerate(self._parts) if isinstance(part, Gathering)]
-        bare = reduce(lambda own, n: own.doing(n, None), gathering, play)
+        gathering = self.family.positions(Gathering)
+        bare = _without(play, gathering)
         for n in gathering:
             yield from (
                 bare.doing(n, each) for each in self._random.sample(self._parts[n].starts, 4)
@@ -98,12 +108,20 @@ class Moves:
 
     def marches(self, plays: Sequence[Play], count: int) -> Iterator[Play]:
         """Some plays with any overtime at all. Its best settings lie in several spots far apart."""
-        positions = [n for n, part in enumerate(self._parts) if isinstance(part, Overtime)]
+        positions = self.family.positions(Overtime)
         for _ in range(count if positions else 0):
             n = self._random.choice(positions)
             play = self._random.choice(plays).doing(n, self._any(n))
             meals = self.family.meals
             yield play.doing(meals, self._random.choice([play.settings[meals], self._any(meals)]))
+
+    def reworkings(self, play: Play, count: int) -> Iterator[Play]:
+        """About so many for each part that can be reworked, and fewer if the play lacks it."""
+        for n, (part, setting) in enumerate(zip(self._parts, play.settings, strict=True)):
+            if part.has_reworkings:
+                for _ in range(count if setting else count // 5):
+                    reworked = part.reworked(setting or part.off, self._random)
+                    yield play.doing(n, part.settled(reworked))
 
     def unlike(self, ranked: Iterable[Play], count: int) -> list[Play]:
         """The first play of each of a few styles of marching, resting and turning back."""
@@ -113,17 +131,17 @@ class Moves:
             style = tuple(
                 (part, *(dial.idle == number for dial, number in zip(part.dials, own, strict=True)))
                 for part, own in done
-                if not isinstance(part, Gathering | Meals)
+                if not isinstance(part, Gathering | Meals | Rationing)
             )
             firsts.setdefault((style, play.route), play)
             if len(firsts) == count:
                 break
         return list(firsts.values())
 
-    def turning_back(self, play: Play) -> Iterator[Play]:
-        """A play with each likely rule for turning back."""
-        positions = range(self.family.meals + 1, len(self._parts))
-        never = Play((*play.settings[: positions.start], *(None for _ in positions)), play.route)
+    def stopping(self, play: Play) -> Iterator[Play]:
+        """A play with each likely rule for turning back, or for leaving off harmful work."""
+        positions = self.family.positions(Stopping)
+        never = _without(play, positions)
         yield never
         for n in positions:
             yield from (never.doing(n, setting) for setting in self._parts[n].starts)
@@ -166,7 +184,12 @@ class Moves:
     def _step(self, play: Play) -> Play:
         """One small change at random, most often to a number that is in use."""
         pick, settings = self._random.choice, play.settings
-        dials = [(n, d, own[d]) for n, own in enumerate(settings) if own for d in range(len(own))]
+        dials = [
+            (n, d, own[d])
+            for n, own in enumerate(settings)
+            if own
+            for d in self._parts[n].in_use(own)
+        ]
         if dials and self._random.random() < 0.8:
             n, d, number = pick(dials)
             return self._turned(play, n, d, pick(self._near(n, d, number) or [number]))
@@ -179,3 +202,8 @@ class Moves:
         """How much there is to say of how one play differs from another."""
         changed = sum(a != b for a, b in zip(play.settings, other.settings, strict=True))
         return changed + (play.route != other.route), *self.family.fuss(play)[:2]
+
+
+def _without(play: Play, positions: Sequence[int]) -> Play:
+    settings = (None if n in positions else own for n, own in enumerate(play.settings))
+    return Play(tuple(settings), play.route)

@@ -1,50 +1,85 @@
 """The family of play that `optimize` searches, under any pack, and each play as a scenario."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
-from math import ceil
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from hardtack import limits
 from hardtack.day.lint import reasons_against
 from hardtack.day.orders import CompiledOrder
 from hardtack.day.party import CompiledParty
 from hardtack.day.program import Program
-from hardtack.day.steering import VERBS
 from hardtack.errors import suggest
 from hardtack.files import export, paths
-from hardtack.files.pack_schema import Activity
 from hardtack.files.probe import Probe
 from hardtack.files.scenario import Scenario
+from hardtack.files.scenario_schema import Order
+from hardtack.files.toml import TomlTable
 from hardtack.language.mentions import mentions
 from hardtack.language.words import word
-from hardtack.questions.optimize import parts
-from hardtack.questions.optimize.parts import ALWAYS, Dial, Orders, Part, Setting
+from hardtack.questions.optimize import activities
+from hardtack.questions.optimize.clauses import (
+    NEVER,
+    Clause,
+    all_of,
+    any_of,
+    condition,
+    formula_of,
+)
+from hardtack.questions.optimize.feeding import Gathering, Meals, Rationing
+from hardtack.questions.optimize.gauges import Gauge
+from hardtack.questions.optimize.pacing import Overtime, Rest
+from hardtack.questions.optimize.parts import Dial, Numbers, Orders, Part, hit_points
 from hardtack.questions.optimize.routes import routes_for
-from hardtack.questions.shared.groups import grouped
-from hardtack.questions.shared.survey import options_of
-from hardtack.results.labels import words
+from hardtack.questions.optimize.stopping import Restraint, TurningBack
+from hardtack.questions.optimize.triggers import Hardship, OwnRule
 from hardtack.results.phrases import listing
 
-_SHARES_OF_DAY = (1 / 8, 2 / 8, 3 / 8, 4 / 8, 6 / 8, 1)
-_SHARES_OF_OVERTIME = (1 / 16, 2 / 16, 3 / 16, 4 / 16, 6 / 16, 8 / 16, 12 / 16, 1)
-_MOST_ATTEMPTS = 24
-_LONGEST_DAY = 24.0
-_SHORT_DAY = 4
-"""A day of fewer hours than this is divided into quarter hours."""
-_REST = parts.Rest.do
+_LONGEST_RULE = limits.FORMULA_LENGTH // 10
+"""A longer `turn_back` gets no exceptions, as the general form repeats it for each."""
 
 
 class Play(NamedTuple):
     """One way to play: a setting for each part of a family, or None where it is left out."""
 
-    settings: tuple[Setting | None, ...]
+    settings: tuple[Numbers | None, ...]
     route: int = 0
     """Its position among the family's routes. The first is as written."""
 
-    def doing(self, position: int, setting: Setting | None) -> "Play":
+    def doing(self, position: int, setting: Numbers | None) -> "Play":
         before, after = self.settings[:position], self.settings[position + 1 :]
         return Play((*before, setting, *after), self.route)
+
+
+class Fuss(NamedTuple):
+    """Of two plays that do as well, the one with less of this is the better to print."""
+
+    parts: int
+    """How many are not as in the plainest play."""
+    clauses: int
+    rungs: int
+    """How far up their ladders its numbers are."""
+
+
+class KeptOrder(NamedTuple):
+    """One of the party's own orders, for an activity that is not searched."""
+
+    order: Order
+    table: TomlTable
+    is_early: bool
+    """Whether it came before all those that are searched."""
+
+    def restrained(self, stop: Clause | None) -> TomlTable:
+        """Where it makes several attempts, the condition is tested before each."""
+        order = self.order
+        if stop is None or order.functions:
+            return self.table
+        if order.hours is None and order.until is None:
+            when = all_of([condition(formula_of(order.when)), stop.opposite])
+            return self.table | {"when": when.holds}
+        until = NEVER if order.until is None else condition(formula_of(order.until))
+        return self.table | {"until": any_of([until, stop]).holds}
 
 
 class Family:
@@ -57,98 +92,145 @@ class Family:
         asked: Sequence[str] = (),
         overtime: bool = True,
         cautious: bool = False,
+        gauges: Sequence[Gauge] = (),
     ) -> None:
-        """If `cautious`, it has reasons to turn back besides the party's own."""
+        """If `cautious`, it has reasons to turn back besides the party's own.
+
+        When it turns back, or leaves off harmful work, may depend on the `gauges`.
+        """
         self.scenario, self.index, self.party = scenario, party, scenario.trip.party[party]
         self._path = paths.path_of(scenario.tables, ["party", party])
-        activities = scenario.rules.activities
-        self.marches = [name for name, each in activities.items() if _is_overtime(scenario, each)]
+        known = scenario.rules.activities
+        self.marches = [n for n, each in known.items() if activities.is_overtime(scenario, each)]
         barred = [] if overtime else self.marches
-        for name in asked:
-            if word(name) not in activities:
-                raise scenario.place_of("activity").wrong(name, suggest(name, activities))
-            if word(name) in barred:
-                raise scenario.place_of("activity").wrong(
-                    name, "It is overtime, which you ruled out."
-                )
-        useful = [
-            n for n, each in activities.items() if each.gathers and _gives(scenario, each, "gear")
-        ]
-        named = {*map(word, asked)} or {*useful, *self.marches, _REST}.difference(barred)
-        self.searched = [name for name in activities if name in named]
-        # A rest takes the whole day, and the catch comes before the smoking.
-        self.searched.sort(
-            key=lambda n: (n != _REST, n in self.marches, bool(activities[n].converts))
-        )
-        self._kept = self._orders_besides([*self.searched, *barred])
+        named = self._checked(asked, barred)
+        restrained = [name for name in self._harmful() if name in named or not named]
+        self.searched = self._in_order((named or self._useful()).difference(barred, restrained))
+        self.kept = list(self._orders_besides([*self.searched, *barred]))
         self.impossible: dict[str, str] = {}
         """Why each activity that can never run on this trip cannot."""
         compiled, orders = self._possible()
-        hp = parts.hit_points(_lowest_hp(compiled))
+        hp = hit_points(_lowest_hp(compiled))
         self.parts = [self._activity(compiled, order, hp) for order in orders]
         self.meals = len(self.parts)
-        """The position of the part for meals. Activities come before it, and turning back after."""
-        self.parts.append(parts.Meals(scenario))
+        """The position of the part for meals. Those before it are orders for activities."""
+        self.parts += [Meals(scenario), *self._rationing(compiled)]
+        wear = Hardship(scenario, hp, counts_food=False)
+        self.parts += [Restraint(scenario, wear, gauges, name) for name in restrained]
         if self.party.turn_back is not None:
-            self.parts.append(parts.OwnRule(scenario, self.party.turn_back))
+            own = OwnRule(scenario, self.party.turn_back)
+            has_room = len(own.rule) <= _LONGEST_RULE
+            self.parts.append(TurningBack(scenario, own, gauges if has_room else ()))
         if cautious:
-            self.parts.append(parts.Caution(scenario, hp))
+            hardship = Hardship(scenario, hp, counts_food=True)
+            self.parts.append(TurningBack(scenario, hardship, gauges))
         self.routes = routes_for(scenario, party)
         self.fuss = cache(self._fuss)
 
-    def _orders_besides(self, gone: Sequence[str]) -> tuple[list[Any], list[Any]]:
-        """The orders that stay: those before the first that does not, and those after."""
-        kept: tuple[list[Any], list[Any]] = [], []
-        later = follows = False
+    # Which activities are searched.
+
+    def _checked(self, asked: Sequence[str], barred: Sequence[str]) -> set[str]:
+        known, place = self.scenario.rules.activities, self.scenario.place_of("activity")
+        for name in asked:
+            if word(name) not in known:
+                raise place.wrong(name, suggest(name, known))
+            if word(name) in barred:
+                raise place.wrong(name, "It is overtime, which you ruled out.")
+        return set(map(word, asked))
+
+    def _gives(self, name: str, *besides: str) -> bool:
+        return activities.gives(self.scenario, self.scenario.rules.activities[name], *besides)
+
+    def _useful(self) -> set[str]:
+        """Those that are searched by default."""
+        known = self.scenario.rules.activities
+        gathering = (name for name in known if known[name].gathers and self._gives(name, "gear"))
+        return {*gathering, *self.marches, Rest.do}
+
+    def _harmful(self) -> list[str]:
+        """Those that the party does for other ends than food or speed, at a risk to its members."""
+        known, ordered = self.scenario.rules.activities, {each.do for each in self.party.orders}
+        return [
+            name
+            for name, activity in known.items()
+            if name in ordered.difference(self.marches, [Rest.do])
+            and activities.can_harm(self.scenario, activity)
+            and not self._gives(name, "gear")
+        ]
+
+    def _in_order(self, names: set[str]) -> list[str]:
+        """A rest takes the whole day, and the catch comes before the smoking."""
+        known = self.scenario.rules.activities
+        return sorted(
+            (name for name in known if name in names),
+            key=lambda name: (name != Rest.do, name in self.marches, bool(known[name].converts)),
+        )
+
+    def _orders_besides(self, gone: Sequence[str]) -> Iterator[KeptOrder]:
+        is_early, follows = True, False
         written = self.scenario.tables["party"][self.index].get("orders", [])
         for order, given in zip(self.party.orders, written, strict=True):
-            later |= order.do in gone
+            is_early &= order.do not in gone
             if stays := order.do in self.scenario.rules.activities and order.do not in gone:
                 # An order goes alongside the one before it, so it can only if that one stays too.
-                kept[later].append({k: v for k, v in given.items() if follows or k != "alongside"})
+                table = {key: given[key] for key in given if follows or key != "alongside"}
+                yield KeptOrder(order, table, is_early)
             follows = stays
-        return kept
 
-    def _order(self, do: str) -> dict[str, Any]:
-        return {"do": do, **options_of(self.party, do)}
+    def _order(self, do: str) -> TomlTable:
+        """With the activity's options as the party's first order for it has them."""
+        own = (order.model_extra or {} for order in self.party.orders if order.do == do)
+        return {"do": do, **next(own, {})}
 
     def _possible(self) -> tuple[CompiledParty, list[CompiledOrder]]:
         """Tries every activity, then the rest again: one may have counted on another's gear."""
-        until = {"until": f"{self.scenario.built_in_name('food_days')} >= 1"}
+        scenario = self.scenario
+        until = {"until": f"{scenario.built_in_name('food_days')} >= 1"}
         while True:
             names = [name for name in self.searched if name not in self.impossible]
             probes = Orders([self._order(name) | until for name in names])
-            party = Program([self.scenario.variant(self._overrides(probes))]).parties[self.index]
+            party = Program([scenario.variant(self.key_paths(probes))]).parties[self.index]
             orders = {order.do: order for order in party.orders}
             ruled_out = {n: why for n in names if (why := next(reasons_against(orders[n]), None))}
             self.impossible |= ruled_out
-            if not any(
-                "gear" in _changed(self.scenario, orders[n].activity, "+=") for n in ruled_out
-            ):
+            gained = (activities.changed(scenario, orders[n].activity, "+=") for n in ruled_out)
+            if not any("gear" in each for each in gained):
                 return party, [orders[name] for name in names if name not in ruled_out]
 
+    # Its parts.
+
     def _activity(self, party: CompiledParty, order: CompiledOrder, hp: Dial) -> Part:
-        activity, plain = order.activity, self._order(order.do)
-        if order.do == _REST:
-            return parts.Rest(self.scenario, hp)
+        scenario, activity, plain = self.scenario, order.activity, self._order(order.do)
+        if order.do == Rest.do:
+            return Rest(scenario, hp)
         if order.do in self.marches:
-            hours = _extra_hours(party, order)
-            return parts.Overtime(self.scenario, plain, hours, self.party.pace, hp)
+            hours = activities.overtime_to_try(party, order)
+            return Overtime(scenario, plain, hours, self.party.pace, hp)
         helps = activity.rolled_by == "each" or mentions(activity.model_dump())["workers"]
         crews = ["best"]
         if helps and len(self.party.people) > 1:
-            crews = ["best", "all"] if _has_a_price(self.scenario, activity) else ["all"]
-        timed = not _once(order) or activity.default_hours is not None
-        return parts.Gathering(self.scenario, plain, _hours(order), crews, timed)
+            crews = ["best", "all"] if activities.has_a_price(scenario, activity) else ["all"]
+        timed = not activities.is_once_a_day(order) or activity.default_hours is not None
+        return Gathering(scenario, plain, activities.hours_to_try(order), crews, timed)
+
+    def _rationing(self, party: CompiledParty) -> Iterator[Rationing]:
+        """For each stock besides food whose `use` is a key that the party gives, as `drink` is."""
+        scenario, rules = self.scenario, self.scenario.rules
+        for stock in party.supplies.stocks:
+            key = rules.stocks[stock].use
+            if stock != scenario.food and isinstance(key, str) and key in rules.settings:
+                written = (self.party.model_extra or {}).get(key, rules.settings[key].default)
+                if isinstance(written, str | int | float):
+                    yield Rationing(scenario, stock, key, written)
 
     @property
     def sources(self) -> list[str]:
         """The activities that bring in food, rather than making gear or preserving."""
-        open_ = {
-            part.do: self.scenario.rules.activities[part.do] for part in self.parts[: self.meals]
-        }
-        finds = {do: each for do, each in open_.items() if not each.converts}
-        return [do for do, each in finds.items() if _gives(self.scenario, each)]
+        known, names = self.scenario.rules.activities, (p.do for p in self.parts[: self.meals])
+        return [name for name in names if not known[name].converts and self._gives(name)]
+
+    def positions(self, kind: type[Part]) -> list[int]:
+        return [position for position, part in enumerate(self.parts) if isinstance(part, kind)]
 
     @property
     def careless(self) -> Play:
@@ -160,151 +242,59 @@ class Family:
         """The same, but it turns back as written."""
         return Play(tuple(part.usual for part in self.parts))
 
-    def done(self, play: Play) -> Iterator[tuple[Part, Setting]]:
+    def done(self, play: Play) -> Iterator[tuple[Part, Numbers]]:
         return ((part, own) for part, own in zip(self.parts, play.settings, strict=True) if own)
 
-    def _fuss(self, play: Play) -> tuple[int, int, int]:
-        """Of two plays that do as well, the one with less of this is the better to print."""
-        changed = sum(
-            own != part.usual for part, own in zip(self.parts, play.settings, strict=True)
+    def _fuss(self, play: Play) -> Fuss:
+        pairs = zip(self.parts, play.settings, strict=True)
+        dials = [(part.dials[n], own[n]) for part, own in self.done(play) for n in part.in_use(own)]
+        return Fuss(
+            parts=sum(own != part.usual for part, own in pairs),
+            clauses=sum(dial.idle not in (None, number) for dial, number in dials),
+            rungs=sum(dial.ladder.index(number) for dial, number in dials),
         )
-        dials = [
-            each for part, own in self.done(play) for each in zip(part.dials, own, strict=True)
-        ]
-        clauses = sum(dial.idle not in (None, number) for dial, number in dials)
-        return changed, clauses, sum(dial.ladder.index(number) for dial, number in dials)
 
     # A play as a scenario.
 
-    def _overrides(self, orders: Orders) -> dict[str, Any]:
-        before, after = self._kept
-        keys = {"eat": orders.eat, "orders": [*before, *orders.daily, *after]}
-        found = {f"{self._path}.{self.scenario.pack.party_key(k)}": v for k, v in keys.items()}
-        several = len(orders.turn_back) > 1
-        rules = [f"({rule})" if several and " if " in rule else rule for rule in orders.turn_back]
-        if (rule := " or ".join(rules) or False) != (self.party.turn_back or False):
-            found[f"{self._path}.turn_back"] = rule
-        return found
+    def key_paths(self, orders: Orders) -> TomlTable:
+        """Those that give the party some orders, beside the ones that it keeps."""
+        early, late = list[TomlTable](), list[TomlTable]()
+        for kept in self.kept:
+            table = kept.restrained(orders.restraints.get(kept.order.do))
+            (early if kept.is_early else late).append(table)
+        key = self.scenario.pack.party_key
+        keys: TomlTable = {key("eat"): orders.eat, **orders.shares}
+        keys[key("orders")] = [*early, *orders.daily, *late]
+        rule = any_of(orders.turn_back)
+        if rule.holds != formula_of(self.party.turn_back or False):
+            keys["turn_back"] = False if rule == NEVER else rule.holds
+        return self._of_party(keys)
 
-    def overrides(self, play: Play) -> dict[str, Any]:
+    def _of_party(self, keys: TomlTable) -> TomlTable:
+        return {f"{self._path}.{key}": value for key, value in keys.items()}
+
+    def overrides(self, play: Play) -> TomlTable:
         """The key paths that set a play, as a designer would write them."""
         orders = Orders()
         for part, setting in self.done(play):
             part.write(setting, orders)
-        return self._overrides(orders) | self._going(play)
+        going = self.routes[play.route].keys if self.routes else {}
+        return self.key_paths(orders) | self._of_party(going)
 
-    def _going(self, play: Play, padded: bool = False) -> dict[str, Any]:
-        if not self.routes:
-            return {}
-        route = self.routes[play.route]
-        return {f"{self._path}.{k}": v for k, v in (route.padded if padded else route.keys).items()}
-
-    def stand_in(self, play: Play, max_days: int) -> Scenario:
-        """A play in the one form that all take, so that they share a program and native code."""
-        off = self._off
-        numbers = {f"values.{k}": v for k, v in self._numbers(play).items() if v != off[k]}
-        return self._form.variant(numbers | {"max_days": max_days} | self._going(play, True))
-
-    @cached_property
-    def extremes(self) -> list[Scenario]:
-        """Stand-ins that take each number to both ends. Beside them, any plays compile alike."""
-        ends = [
-            Play(tuple(tuple(dial.ladder[end] for dial in part.dials) for part in self.parts))
-            for end in (0, -1)
-        ]
-        ends += [self.careless._replace(route=n) for n in range(1, len(self.routes))]
-        days = self.scenario.trip.max_days
-        return [self.stand_in(self.careless, 1), *(self.stand_in(play, days) for play in ends)]
-
-    @cached_property
-    def _names(self) -> list[list[str]]:
-        return [[f"play_{n}_{d}" for d in range(len(p.dials))] for n, p in enumerate(self.parts)]
-
-    @cached_property
-    def _off(self) -> dict[str, float]:
-        return self._numbers(self.careless)
-
-    @cached_property
-    def _form(self) -> Scenario:
-        orders = Orders()
-        for part, names in zip(self.parts, self._names, strict=True):
-            part.write(names, orders)
-        return self.scenario.variant({**self._overrides(orders), "values": self._off})
-
-    def _numbers(self, play: Play) -> dict[str, float]:
-        return {
-            name: max(min(number, ALWAYS), -ALWAYS)
-            for part, names, setting in zip(self.parts, self._names, play.settings, strict=True)
-            for name, number in zip(names, setting or part.off, strict=True)
-        }
+    def going(self, route: int) -> TomlTable:
+        """The key paths that set a route, in a form in which all share a program."""
+        return self._of_party(self.routes[route].padded if self.routes else {})
 
     def never_short(self, eat: float, route: int = 0) -> Scenario:
         """The trip with no gathering, on a share of a meal so small that food never runs out."""
-        scenario = self.scenario
-        plenty: dict[str, Any] = {f"stocks.{scenario.food}": {"need": 1e-5, "food": True}}
+        scenario, orders = self.scenario, Orders(eat=eat)
+        plenty: TomlTable = {f"stocks.{scenario.food}": {"need": 1e-5, "food": True}}
         plenty[self._path] = {scenario.food_key: 1, "food_lb": {}}
         # A season goes on after a retreat, and without any may be too deadly to show anything.
-        own = [str(self.party.turn_back)] if self.party.expeditions and self.party.turn_back else []
-        going = self._going(self.careless._replace(route=route))
-        fed = scenario.variant({**self._overrides(Orders([], eat, own)), **going, **plenty})
+        if self.party.expeditions and self.party.turn_back:
+            orders.turn_back.append(condition(formula_of(self.party.turn_back)))
+        fed = scenario.variant(self.key_paths(orders) | self.going(route) | plenty)
         return fed.probed(Probe(supplied=frozenset([scenario.food])))
-
-    # A play in words.
-
-    def said(self, play: Play) -> str:
-        """A play in words."""
-        said = [f"go {self.routes[play.route].name}"] if self.routes else []
-        kept = list(dict.fromkeys(word(order["do"]) for order in (*self._kept[0], *self._kept[1])))
-        if idle := self._said_idle(play, kept):
-            said.append(idle)
-        said += [part.said(setting) for part, setting in self.done(play) if part.do]
-        if kept:
-            said.append(f"{listing([words(do) for do in kept])} as written")
-        meals, setting = self.parts[self.meals], play.settings[self.meals]
-        said.append(meals.said(setting) if setting else meals.said_off())
-        return "; ".join([*said, *self._said_of_turning_back(play)])
-
-    def _said_idle(self, play: Play, kept: Sequence[str]) -> str:
-        """That it gathers nothing, if so."""
-        if any(isinstance(part, parts.Gathering) for part, _ in self.done(play)):
-            return ""
-        staying = (self.scenario.rules.activities[do] for do in kept)
-        if not any(each.gathers and _gives(self.scenario, each) for each in staying):
-            return "gather nothing"
-        return f"do not {listing([*map(words, self.sources)], 'or')}" if self.sources else ""
-
-    def _said_of_turning_back(self, play: Play) -> list[str]:
-        rules = [
-            part.said(setting)
-            for part, setting in self.done(play)
-            if part in self.parts[self.meals + 1 :]
-        ]
-        return rules or ([] if self.party.turn_back is None else ["never turn back"])
-
-    def gists(self, play: Play) -> list[str]:
-        """A play in fewer words, to follow "the best play is to". Then in fewer still."""
-        done = [part.gist(setting) for part, setting in self.done(play) if part.do]
-        by_time = grouped(done, lambda gist: gist[1]).items()
-        timed = [f"{listing([what for what, _ in own])} {when}" for when, own in by_time]
-        setting = play.settings[self.meals]
-        meals = self.parts[self.meals].gist(setting)[0] if setting else "eat full rations"
-        first = [f"go {self.routes[play.route].way}"] if self.routes else []
-        if play.settings[self.meals + 1 :] != self.plain.settings[self.meals + 1 :]:
-            first += self._said_of_turning_back(play)
-        if self.sources and not any(part.do in self.sources for part, _ in self.done(play)):
-            timed.append("gather nothing more" if any(self._kept) else "gather nothing")
-        is_fixed = setting in (None, parts.Meals.always)
-        brief = [*(what for what, _ in done), meals if is_fixed else "halve rations at need"]
-        return [_in_turn([*first, *timed, meals]), _in_turn([*first, *brief])]
-
-    def changes(self, before: Play, after: Play) -> str:
-        """What one play does that another does not, in words."""
-        said = [f"go {self.routes[after.route].way}"] if after.route != before.route else []
-        pairs = list(zip(self.parts, before.settings, after.settings, strict=True))
-        for part, old, new in pairs[: self.meals + 1]:
-            if old != new:
-                said.append(part.said(new) if new else part.said_off())
-        return "; ".join([*self._said_of_turning_back(after), *said])
 
     def toml(self, play: Play) -> str:
         """A play as a block to add at the end of the scenario's file.
@@ -325,79 +315,7 @@ class Family:
         return f"# Paste this {where}. It replaces {replaced}.\n{block}"
 
 
-def _in_turn(things: Sequence[str]) -> str:
-    return ", ".join([*things[:-1], f"and {things[-1]}"]) if things[1:] else things[0]
-
-
 def _lowest_hp(party: CompiledParty) -> float:
     """As it sets out."""
     lowest = partial(party.roster.across, "full hp", "lowest", partial(party.roster.measure, "hp"))
     return float(party.at_the_outset(lowest)[0][0])
-
-
-def _is_overtime(scenario: Scenario, activity: Activity) -> bool:
-    """Whether it is more marching. Foraging on the way also comes after the march."""
-    takes_time = activity.attempt_hours != 0
-    return activity.timing == "overtime" and takes_time and not _gives(scenario, activity, "gear")
-
-
-def _changed(scenario: Scenario, activity: Activity, *signs: str) -> set[str]:
-    """The names that its scripts change with some signs, such as "+="."""
-    scripts = map(scenario.with_called, (activity.first, activity.attempt, activity.last))
-    return {name for script in scripts for name in script.mentions(*signs)}
-
-
-def _has_a_price(scenario: Scenario, activity: Activity) -> bool:
-    """Whether more workers might cost something. If not, everyone may as well join in."""
-    rules = scenario.rules
-    lasting = {
-        *rules.tracks,
-        *rules.stats,
-        *rules.stocks,
-        *rules.markers,
-        *VERBS,
-        "alive",
-        "hours_left",
-        "pay",
-    }
-    others = _changed(scenario, activity, "=", "+=", "call") & lasting - {scenario.food, "gallons"}
-    return bool(others or _changed(scenario, activity, "-="))
-
-
-def _gives(scenario: Scenario, activity: Activity, *besides: str) -> bool:
-    """Whether it can give food, or else some other things."""
-    return not _changed(scenario, activity, "+=").isdisjoint([scenario.food, "lb", *besides])
-
-
-def _once(order: CompiledOrder) -> bool:
-    """Whether an order makes one whole attempt a day, however many hours it has."""
-    whole = order.activity.once_a_day and not order.activity.divisible
-    return whole or order.most_hours("attempt_hours") == 0
-
-
-def _hours(order: CompiledOrder) -> tuple[float, ...]:
-    """The lengths worth trying: half hours that hold whole attempts, spread over the day."""
-    day = order.most_hours() or _LONGEST_DAY
-    first, attempt = order.most_hours("first_hours") or 0, order.most_hours("attempt_hours")
-    shares = [day * share for share in _SHARES_OF_DAY]
-    step = 0.5 if day >= _SHORT_DAY else 0.25
-    if _once(order):
-        lengths = [day]
-    elif not attempt or order.activity.divisible:
-        lengths = [*(max(round(share / step), 1) * step for share in shares[:-1]), day]
-    else:
-        counts = [min(max(round((each - first) / attempt), 1), _MOST_ATTEMPTS) for each in shares]
-        lengths = [min(first + count * attempt, day) for count in counts]
-    return tuple(sorted({ceil(length / step - 1e-6) * step for length in lengths}))
-
-
-def _extra_hours(party: CompiledParty, order: CompiledOrder) -> list[float]:
-    """The lengths of overtime worth trying, which hold whole attempts."""
-    most = min(float(party.at_the_outset(order.available)[0][0]), _LONGEST_DAY) or _LONGEST_DAY
-    attempt = order.most_hours("attempt_hours") or 1
-    if order.single:
-        most = min(most, attempt)
-    step = min(attempt, 1) if order.activity.divisible else attempt
-    return sorted(
-        {min(max(round(most * share / step), 1) * step, most) for share in _SHARES_OF_OVERTIME}
-    )

@@ -7,15 +7,15 @@ from itertools import takewhile
 from math import ceil, sqrt
 
 from hardtack.engine.progress import progress_bar
+from hardtack.questions.optimize.feeding import Meals
 from hardtack.questions.optimize.goal import Goal
 from hardtack.questions.optimize.moves import Moves
-from hardtack.questions.optimize.parts import Meals
 from hardtack.questions.optimize.plays import Family, Play
+from hardtack.questions.optimize.stand_in import PlayTrials, StandIn
 from hardtack.questions.optimize.tradeoff import TradeOff
 from hardtack.questions.shared.simulator import ByParty
-from hardtack.questions.shared.trials import RunBudget, Trials
+from hardtack.questions.shared.trials import RunBudget
 from hardtack.questions.shared.wants import Wants
-from hardtack.results.conditions import HOLDS
 from hardtack.results.endings import JUDGED_BY
 from hardtack.results.labels import is_share
 
@@ -68,7 +68,7 @@ class Race:
 
     def __init__(
         self,
-        family: Family,
+        stand_in: StandIn,
         goal: Goal,
         wants: Callable[[Sequence[ByParty]], Wants],
         max_days: int,
@@ -78,9 +78,10 @@ class Race:
     ) -> None:
         """`wants` gives them with the limits on bad endings that follow from some plays.
 
-        `party_days` is about how many a run has.
+        Runs are given up at `max_days`. `party_days` is about how many a run has.
         """
-        self.family, self.goal, self.trade, runs = family, goal, trade, budget.runs
+        self.stand_in, self.family = stand_in, stand_in.family
+        self.goal, self.trade, runs = goal, trade, budget.runs
         self._wants_among, self.wants = wants, wants([])
         care = min(max(runs / _THOROUGH, 0.25), 1)
         self._new_plays = ceil(_NEW_PLAYS * care)
@@ -89,20 +90,13 @@ class Race:
         sizes = (max(runs * part, least * sqrt(care)) * share for part, least in _STAGES)
         self.sizes = [min(ceil(size), runs) for size in sizes]
         self.stages: list[dict[Play, ByParty]] = [{} for _ in self.sizes]
-        self.max_days, self._hurried = max_days, max_days < family.scenario.trip.max_days
-        """The day on which a new play is given up."""
         against = [trade.against.aim] if trade else []
         self.lasting = replace(self.wants, goals=[goal.aim, *against]).read_twice
         asked = (want.metric.name for want in (goal.aim, *against, *self.wants.conditions))
         self.metrics = sorted({*asked, *goal.reads, *_ALWAYS_KEPT})
-        self._trials = Trials[Play](
-            lambda play: family.stand_in(play, self.max_days),
-            budget.quiet,
-            self.lasting,
-            self.metrics,
-        )
+        self._trials = PlayTrials(stand_in, max_days, budget.quiet, self.lasting, self.metrics)
         self._standings: dict[tuple[int, float], dict[Play, tuple[object, ...]]] = defaultdict(dict)
-        self._moves = Moves(family, budget.seed)
+        self._moves = Moves(self.family, budget.seed)
         self._shown = budget.how.get("progress", True)
 
     def run(self) -> None:
@@ -117,12 +111,19 @@ class Race:
             for generation in range(1, _GENERATIONS + 1):
                 bar.update(self._heat(plays))
                 before, leader = leader, self.stages[-1][self.best()]
-                self._hurry(leader)
                 gained = before is None or self._gained(leader, before)
                 if generation == _GENERATIONS or (generation >= _FEWEST_GENERATIONS and not gained):
                     break
                 plays = self._offspring()
                 bar.total = max(expected, bar.n + each)
+            self._simplify()
+
+    def _simplify(self) -> None:
+        """Drops whatever the best play does as well without. Few runs cannot show which that is."""
+        best, before = self.best(), None
+        while best != before:
+            self._measure(len(_PROMOTED), self._moves.plainer(best))
+            best, before = self.best(), best
 
     def ranked(self, stage: int, niche: Niche = anything, benefit: float = 0) -> list[Play]:
         """The plays of a niche that have reached a stage, best first.
@@ -133,7 +134,7 @@ class Race:
         standings = self._standings[stage, benefit]
         for play in self.stages[stage].keys() - standings.keys():
             found = self.stages[stage][play]
-            doubtful = stage == -1 and self.wants.verdict(found) != HOLDS
+            doubtful = stage == -1 and not self.wants.sure(found)
             miss = self.wants.miss(found, benefit)
             standings[play] = miss, doubtful, *self.goal.standing(found), self.family.fuss(play)
         return sorted(filter(niche, self.stages[stage]), key=standings.__getitem__)
@@ -152,7 +153,7 @@ class Race:
             play
             for play in takewhile(lambda play: goal.is_level(found[play], first), ranked)
             if goal.quitting(found[play]) <= goal.quitting(first)
-            and wants.verdict(found[play]) == wants.verdict(first)
+            and wants.sure(found[play]) == wants.sure(first)
             and wants.miss(found[play]) <= wants.miss(first)
         ]
         return min(level, key=lambda play: self.family.fuss(play)[:2])
@@ -215,16 +216,8 @@ class Race:
         )
         return miss(first, 1) <= miss(second) and goal.cost(first) + lead < goal.cost(second)
 
-    def _hurry(self, best: ByParty) -> None:
-        """Gives up on new plays sooner, once a quick one meets the wants."""
-        if self._hurried and self.wants.met(best):
-            days = [party["days"] for party in best.values()]
-            slow = max(PATIENCE * each.mean + 2 * sqrt(each.squares / each.count) for each in days)
-            self.max_days = min(self.max_days, ceil(slow))
-
     def _measure(self, stage: int, plays: Iterable[Play]) -> int:
         new = [play for play in dict.fromkeys(plays) if play not in self.stages[stage]]
-        self._trials.prepare(new, self.family.extremes)
         made = self._trials.extend(new, self.sizes[stage])
         self.stages[stage] |= {play: dict(self._trials.found[play]) for play in new}
         return made
@@ -267,8 +260,9 @@ class Race:
         near = [*self._moves.steps(best), *self._trims(), *self._moves.swaps(best)]
         near += self._moves.leaps(best, self._new_plays // 2)
         near += self._moves.marches([best, *map(self.best, niches)], self._new_plays // 3)
+        near += self._moves.reworkings(best, self._new_plays // 2)
         if self.trade:
-            near += self._moves.turning_back(best)
+            near += self._moves.stopping(best)
         new = dict.fromkeys(play for play in near if play not in self.stages[0])
         parents = [
             (niche, [self.best(niche), *self._leading(1, [niche], 4, 1)]) for niche in niches

@@ -1,11 +1,12 @@
 """The result of `optimize`."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypedDict
 
 import pandas as pd
 
-from hardtack.questions.shared.judged import ENDLESS, Judged
+from hardtack.files.toml import TomlTable
+from hardtack.questions.shared.judged import ENDLESS, Judged, SavedWant
 from hardtack.results import endings
 from hardtack.results.conditions import BROKEN, HOLDS, Condition
 from hardtack.results.labels import words
@@ -21,6 +22,16 @@ TRADE, UNJUDGED = "helps one want at a cost", "no verdict"
 IMPOSSIBLE = "can never run"
 TOLLS = ("days", "peak_fatigue", "lost_someone", "arrived", "distance")
 """The metrics in which half rations may take their toll."""
+NEAR = 0.03
+"""How much worse than the best, as a share of the goal, a play can be and still come near."""
+
+
+class HalfRations(TypedDict):
+    """The means of some metrics on half and on full rations, with food never short."""
+
+    half: dict[str, float]
+    full: dict[str, float]
+    nearly_free: bool | None
 
 
 def without(activity: str) -> str:
@@ -55,18 +66,18 @@ class OptimizeData(Judged):
     goal: str
     """The metric to make small, or with `most` large."""
     most: bool
-    wants: list[dict[str, Any]]
+    wants: list[SavedWant]
     """Each condition's `text`, `party`, `metric`, `sign` and `bound`."""
     solved: bool
     """Whether the best play meets the wants. If not, it is the one that comes closest."""
-    half_rations: dict[str, Any]
+    half_rations: HalfRations
     """Some metrics on `half` and `full` rations with food never short, and `nearly_free`.
 
     That is None if the trip goes so wrong on full rations that no price could show.
     """
     toml: str
     """The best play, to paste at the end of the scenario."""
-    overrides: dict[str, Any]
+    overrides: TomlTable
     """The same as key paths, for `hardtack.load`."""
     fresh_seed: int
     endless: bool = False

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hardtack.day.program import program_of
 from hardtack.day.routing_table import COST
+from hardtack.files.fields import FormulaValue
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlTable
 from hardtack.map.graph import Graph
 from hardtack.map.paths import routes, toward
 from hardtack.results.phrases import amount, listing
@@ -26,18 +28,18 @@ Steps = tuple[tuple[int, ...], ...]
 """For each stop, the steps that a party takes to it."""
 
 
-class Route(NamedTuple):
+class RouteChoice(NamedTuple):
     name: str
     """Such as "by Crow Pass (72 miles)"."""
-    keys: dict[str, Any]
+    keys: TomlTable
     """The party's `journey` and `way_cost`, where they are not as written."""
-    padded: dict[str, object]
+    padded: TomlTable
     """Both keys, with stops that are skipped added so that all routes share a program."""
     way: str
     """Its name without its length, which is only that of the plan."""
 
 
-def routes_for(scenario: Scenario, index: int) -> list[Route]:
+def routes_for(scenario: Scenario, index: int) -> list[RouteChoice]:
     """The route as written and then its rivals, or nothing if it has none."""
     party, compiled = scenario.trip.party[index], program_of(scenario).parties[index]
     if compiled.position.graph.kind == "line":
@@ -55,7 +57,7 @@ def routes_for(scenario: Scenario, index: int) -> list[Route]:
     stores = compiled.places.supplying
     others = {n: _detours(graph, *hops[n], cost, stores) for n in sure}
 
-    found: dict[Steps, tuple[Any, Vias]] = {}
+    found: dict[Steps, tuple[FormulaValue, Vias]] = {}
     for vias in _choices(len(hops), others):
         for way_cost, own in costs.items():
             path = _path(graph, own, hops, vias)
@@ -71,14 +73,14 @@ def routes_for(scenario: Scenario, index: int) -> list[Route]:
     given = [stop if isinstance(stop, dict) else {"to": stop} for stop in written]
     room = np.max([[*map(len, vias)] for _, (_, vias) in chosen], axis=0)
     common = [set.intersection(*(_nodes(graph, p[n]) for p, _ in chosen)) for n in range(len(hops))]
-    made: list[Route] = []
+    made: list[RouteChoice] = []
     for path, (way_cost, vias) in chosen:
         journey, padded = [], []
         for stop, via, most in zip(given, vias, room, strict=True):
             more = [*({"to": _spelled(graph, node)} for node in via), stop]
             journey += more
             padded += [*more[:-1], *[{"to": stop["to"], "when": False}] * (most - len(via)), stop]
-        keys = {"journey": journey} if any(vias) else {}
+        keys: TomlTable = {"journey": journey} if any(vias) else {}
         keys |= {} if way_cost == party.way_cost else {"way_cost": way_cost}
         ways = [_name(graph, *each) for each in zip(path, common, vias, strict=True)]
         name = way = " and then ".join(_once(ways)) or ("straight there" if made else "as planned")
@@ -86,7 +88,7 @@ def routes_for(scenario: Scenario, index: int) -> list[Route]:
             f" ({amount(sum(graph.distance[list(p)].sum() for p in path))} {scenario.trip.unit})"
         )
         name += f", route {len(made) + 1}" if any(name == each.name for each in made) else ""
-        made.append(Route(name, keys, {"journey": padded, "way_cost": way_cost}, way))
+        made.append(RouteChoice(name, keys, {"journey": padded, "way_cost": way_cost}, way))
     return made
 
 

@@ -17,7 +17,6 @@ from hardtack.results.conditions import BROKEN
 from hardtack.results.endings import MARGIN
 from hardtack.results.labels import is_share
 from hardtack.results.phrases import about_percent, amount, figure
-from hardtack.results.wording import wish
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -139,8 +138,13 @@ def tables(result: OptimizeData) -> list[Table | Code]:
         if row.verdict != "not searched"  # as in a result saved by version 0.1.0
     ]
     orders = [(_role(result, row.role), row.play) for row in table.itertuples()]
-    columns = ["activity", "verdict", "hours", food := result.about.food]
-    note = f"Hours and {food} are a whole trip's, in the best play."
+    columns = [
+        "activity",
+        "verdict",
+        hours := result.about.glossary.timed("hours"),
+        food := result.about.food,
+    ]
+    note = f"{style.sentence(hours)} and {food} are a whole trip's, in the best play."
     return [
         _winners(result, table[~table["role"].isin(minor)], detail=False),
         _winners(result, table, detail=True),
@@ -187,12 +191,12 @@ def _skill(ax: "Axes", result: OptimizeData) -> None:
 def _frontier(ax: "Axes", result: OptimizeData) -> None:
     from matplotlib.lines import Line2D
 
-    goal, unit = result.goal, result.about.unit
+    goal = result.goal
     others = [metric for metric in result.watched[1:] if metric != "arrived"]
     risk = result.against or next(iter(others), "days" if goal != "days" else "starved")
     winners = result.table.set_index("role")
     plays = result.plays.dropna(subset=[goal, risk])
-    across, up = (style.metric_label(metric, unit) for metric in (risk, goal))
+    across, up = (result.label(metric) for metric in (risk, goal))
     title = f"{style.sentence(up)} against {across}"
     if plays.empty:
         style.nothing(ax, title, "No play arrives in any run.")
@@ -228,7 +232,9 @@ def _frontier(ax: "Axes", result: OptimizeData) -> None:
     for want in result.wants:
         if (want["party"], want["metric"]) == (result.party, risk):
             line = ax.axvline(want["bound"], color=style.INK, lw=1, ls="--")
-            legend.append((line, wish(result.condition({**want, "party": None}), unit)))
+            legend.append(
+                (line, result.about.voice().wish(result.condition({**want, "party": None})))
+            )
     _frame(ax, plays[goal], pd.concat([winners.loc[list(looks)], front])[goal], result.most)
     near = np.ptp(ax.get_xlim()) / 50, np.ptp(ax.get_ylim()) / 30
 

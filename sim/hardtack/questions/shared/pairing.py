@@ -9,7 +9,7 @@ from hardtack.day.program import Program
 from hardtack.engine.cohort import Job
 from hardtack.files.scenario import Scenario
 from hardtack.questions.shared.simulator import Simulator
-from hardtack.questions.shared.trials import K, Ledger, RunBudget, Trials
+from hardtack.questions.shared.trials import Home, K, Ledger, RunBudget, Trials
 from hardtack.results.endings import evened
 from hardtack.results.estimate import Estimates
 from hardtack.results.labels import is_share
@@ -44,7 +44,7 @@ class Pairings(Ledger[K]):
     def programs(self, keys: Collection[K]) -> list[Program]:
         """Those that play some variants, with the baseline's first."""
         self.prepare(keys)
-        simulators = dict.fromkeys(self._homes[key][0] for key in keys)
+        simulators = dict.fromkeys(self._homes[key].simulator for key in keys)
         programs = [program for each in simulators for program in each.programs]
         return sorted(programs, key=lambda program: self.baseline not in program.cells)
 
@@ -52,8 +52,8 @@ class Pairings(Ledger[K]):
         """For the baseline by itself, which is played by a program that is already made."""
         trials = Trials[Scenario](lambda each: each, self.budget)
         if self._homes:
-            simulator, _ = next(iter(self._homes.values()))
-            trials._homes[self.baseline] = simulator, len(simulator.cells) - 1
+            simulator = next(iter(self._homes.values())).simulator
+            trials._homes[self.baseline] = Home(simulator, len(simulator.cells) - 1)
         return trials
 
     def extend(self, totals: Mapping[K, int], metrics: Collection[str]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from math import ceil
-from typing import Generic, Self, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from hardtack import limits
 from hardtack.day.program import Program, legs_of
@@ -67,6 +67,17 @@ class RunBudget:
         return command_line(name, **options, runs=self.runs, seed=self.seed)
 
 
+class Home(NamedTuple):
+    """Where a variant is compiled. Several share a cell if arguments tell them apart."""
+
+    simulator: Simulator
+    cell: int
+    arguments: tuple[int, ...] = ()
+
+    def job(self, start: int, stop: int) -> Job:
+        return Job(self.cell, start, stop, self.arguments)
+
+
 class Ledger(Generic[K]):
     """Variants of a scenario: where each is compiled, and how many runs it has had."""
 
@@ -77,19 +88,19 @@ class Ledger(Generic[K]):
         self.runs_to_come = 0
         self.meter: Meter | None = None
         """These two are as a `Simulator`'s."""
-        self._homes: dict[K, tuple[Simulator, int]] = {}
+        self._homes: dict[K, Home] = {}
 
     def prepare(self, keys: Iterable[K], company: Sequence[Scenario] = ()) -> None:
         """Compiles any new variants together, with some others after them."""
         if new := [key for key in dict.fromkeys(keys) if key not in self._homes]:
             simulator = self.budget.simulator(chain(map(self.scenario_for, new), company))
-            self._homes |= {key: (simulator, cell) for cell, key in enumerate(new)}
+            self._homes |= {key: Home(simulator, cell) for cell, key in enumerate(new)}
 
     def programs(self, keys: Collection[K]) -> list[Program]:
         """Those that play some variants."""
         self.prepare(keys)
-        homes = grouped((self._homes[key] for key in keys), lambda home: home[0])
-        cells = {simulator: {cell for _, cell in own} for simulator, own in homes.items()}
+        homes = grouped((self._homes[key] for key in keys), lambda home: home.simulator)
+        cells = {simulator: {home.cell for home in own} for simulator, own in homes.items()}
         return [
             batch.program
             for simulator, wanted in cells.items()
@@ -101,10 +112,10 @@ class Ledger(Generic[K]):
         """The jobs that bring variants up to some numbers of runs. Each lot is then noted done."""
         short = [key for key, total in totals.items() if self.runs[key] < total]
         self.prepare(short)
-        for simulator, keys in grouped(short, lambda key: self._homes[key][0]).items():
+        for simulator, keys in grouped(short, lambda key: self._homes[key].simulator).items():
             simulator.seed, simulator.meter = self.budget.seed, self.meter
-            simulator.runs_to_come = self.runs_to_come
-            yield simulator, {k: Job(self._homes[k][1], self.runs[k], totals[k]) for k in keys}
+            simulator.how, simulator.runs_to_come = self.budget.how, self.runs_to_come
+            yield simulator, {k: self._homes[k].job(self.runs[k], totals[k]) for k in keys}
             self.parameters_read |= simulator.parameters_read
             for key in keys:
                 self.runs[key] = totals[key]
@@ -138,9 +149,9 @@ class Trials(Ledger[K]):
         """Gives some variants all their runs, or only `most`. Returns how many more that took."""
         made = 0
         for simulator, jobs in self._due(dict.fromkeys(keys, min(self.budget.runs, most))):
-            own = {job.cell: key for key, job in jobs.items()}
+            own = {(job.cell, job.arguments): key for key, job in jobs.items()}
             for piece in simulator.pieces(list(jobs.values()), keep_runs=bool(self.lasting)):
-                self._add(own[piece.job.cell], piece)
+                self._add(own[piece.job.cell, piece.job.arguments], piece)
                 made += piece.job.size
         return made
 
