@@ -48,6 +48,14 @@ def test_one_worker_or_two(short_road):
     assert_identical(studies(short_road, workers=2), studies(short_road, workers=1))
 
 
+def test_tasks_of_several_cohorts_give_what_single_cohorts_give(short_road, monkeypatch):
+    def swept(fewest_tasks):
+        monkeypatch.setattr("hardtack.questions.shared.simulator._FEWEST_TASKS", fewest_tasks)
+        return hardtack.sweep(short_road, VARY, runs=200, progress=False).table
+
+    assert_identical([swept(1)], [swept(1_000)])
+
+
 def test_an_error_in_a_worker_arrives_as_it_was_raised(short_road):
     broken = short_road.variant({"party.orders.hunt.when": "1 / (day - 2) > 0"})
     with pytest.raises(hardtack.ScenarioError, match="party.orders.hunt.when .* divides by zero"):

@@ -1,6 +1,6 @@
 """Many runs at once in the interpreter, moved by the SimPy processes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -34,6 +34,19 @@ class Job(NamedTuple):
     @property
     def size(self) -> int:
         return self.stop - self.start
+
+
+def packed(jobs: Iterable[Job], most: int) -> list[list[Job]]:
+    """Whole jobs, in order, in lots of up to so many runs."""
+    lots: list[list[Job]] = []
+    room = 0
+    for job in jobs:
+        if job.size > room:
+            lots.append([])
+            room = most
+        lots[-1].append(job)
+        room -= job.size
+    return lots
 
 
 def first_frame(program: Program, jobs: Sequence[Job], context: FrameContext) -> Frame:

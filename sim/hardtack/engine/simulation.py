@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 from threading import RLock
@@ -21,7 +21,7 @@ from hardtack.backends.tallies import WAYS, DailyHistograms
 from hardtack.day.columns import Column
 from hardtack.day.party import CompiledParty
 from hardtack.day.program import PASSES, CompiledBlocks, Program
-from hardtack.engine.cohort import Cohort, Job
+from hardtack.engine.cohort import Cohort, Job, packed
 from hardtack.engine.logs import Happening, Logbook
 from hardtack.engine.world import play_trip
 from hardtack.errors import Place
@@ -140,10 +140,15 @@ class Simulation:
         return 8 * (100 + kept + 2 * len(self._columns))
 
     @cached_property
+    def task_size(self) -> int:
+        """The most runs to hand a worker at a time, when only their sums are wanted."""
+        days = self.likely_days * sum(len(party.members) + 4 for party in self.program.parties)
+        return max(int(_MOST_DAYS / days), WAYS)
+
+    @cached_property
     def cohort_size(self) -> int:
         """The most runs to play at once. It depends on the rules alone, so sums repeat."""
-        days = self.likely_days * sum(len(party.members) + 4 for party in self.program.parties)
-        most = min(_MOST_BYTES / self._bytes_a_run, _MOST_DAYS / days)
+        most = min(_MOST_BYTES / self._bytes_a_run, self.task_size)
         return min(1 << int(np.log2(max(most, WAYS))), MOST_RUNS)
 
     def most_workers(self, runs: int) -> int:
@@ -238,15 +243,33 @@ class Simulation:
         """What comes of some jobs. It has each run's values only if asked to `keep` them."""
         bands = (histograms, histograms.new_sums()) if histograms else None
         if not kernel:
-            played = self._interpret(jobs, seed, bands, logbook, progress)
-            return played if keep else replace(played, values=played.values[:, :0].copy())
+            interpret = self._interpret if keep else self._summed
+            return interpret(jobs, seed, bands, logbook, progress)
         found = kernel.play(jobs, seed, bands, keep)
         if not found:  # native code knows only that some run failed
-            self._interpret(jobs, seed, bands, None, progress)
+            self._summed(jobs, seed, bands, None, progress)
             raise AssertionError("native code failed where the interpreter did not")
         if logbook:
             self._log(jobs, seed, logbook, progress)
         return self._played(*found, bands)
+
+    def _summed(
+        self,
+        jobs: Sequence[Job],
+        seed: int,
+        bands: tuple[DailyHistograms, ndarray] | None,
+        logbook: Logbook | None,
+        progress: Callable[[float], None],
+    ) -> Played:
+        """Interprets some jobs a cohort at a time, and keeps only their sums."""
+        firsts, moments, read = [], [], set[str]()
+        for cohort in packed(jobs, self.cohort_size):
+            played = self._interpret(cohort, seed, bands, logbook, progress)
+            firsts.append(played.firsts)
+            moments.append(played.moments)
+            read |= played.parameters_read
+        no_runs = np.empty((len(self._columns), 0))
+        return self._played(no_runs, np.concatenate(firsts), np.concatenate(moments), read, bands)
 
     def _log(
         self, jobs: Sequence[Job], seed: int, logbook: Logbook, progress: Callable[[float], None]

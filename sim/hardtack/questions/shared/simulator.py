@@ -13,7 +13,7 @@ from hardtack import limits
 from hardtack.collector import collector_paused
 from hardtack.day.columns import Column
 from hardtack.day.program import Program, structure
-from hardtack.engine.cohort import Job
+from hardtack.engine.cohort import Job, packed
 from hardtack.engine.progress import Meter, progress_bar
 from hardtack.engine.simulation import Played
 from hardtack.engine.tasks import Batch, Task, carry_out
@@ -37,6 +37,8 @@ MAX_RUNS = 1_000_000
 _FIRST_RUNS_FOR_PRECISION = 1_000
 _BATCH = 512
 _TRIAL_RUNS = 4
+_FEWEST_TASKS = 16
+"""Tasks hold several cohorts only if that leaves this many to share out."""
 
 
 @dataclass
@@ -140,6 +142,13 @@ class Precision:
         return {"runs": self.first, "precision": wanted, "max_runs": self.most if wanted else None}
 
 
+def _in_parts(job: Job, most: int) -> list[Job]:
+    """Parts of one length keep workers busy to the end."""
+    length = ceil(job.size / ceil(job.size / most))
+    starts = range(job.start, job.stop, length)
+    return [job._replace(start=at, stop=min(at + length, job.stop)) for at in starts]
+
+
 class Simulator:
     """Simulates any runs of a list of scenarios, all on the same dice.
 
@@ -206,21 +215,15 @@ class Simulator:
             batch, position = self._homes[job.cell]
             by_batch[batch].append(job._replace(cell=position))
         for batch, own in by_batch.items():
-            size, cohorts, room = batch.simulation.cohort_size, [], 0
-            for cell, start, stop, argument in own:
-                # Parts of one length keep workers busy to the end.
-                length = ceil((stop - start) / ceil((stop - start) / size))
-                for at in range(start, stop, length):
-                    part = Job(cell, at, min(at + length, stop), argument)
-                    if part.size > room:
-                        cohorts.append(list[Job]())
-                        room = size
-                    cohorts[-1].append(part)
-                    room -= part.size
-            self._runs_asked[batch] += sum(job.size for job in own)
+            simulation, total = batch.simulation, sum(job.size for job in own)
+            size = simulation.cohort_size
+            parts = [part for job in own for part in _in_parts(job, size)]
+            if not (any(keeping.values()) or batch.bands or batch.functions):
+                size = min(max(total // _FEWEST_TASKS, size), simulation.task_size)
+            self._runs_asked[batch] += total
             runs = self._runs_asked[batch] + self.runs_to_come * len(batch.cells) // len(self.cells)
-            for cohort in cohorts:
-                yield Task(batch, cohort, self.seed, runs, meter=meter, **keeping)
+            for lot in packed(parts, size):
+                yield Task(batch, lot, self.seed, runs, meter=meter, **keeping)
 
     def cohorts(
         self, jobs: Sequence[Job], **keeping: Unpack[Keeping]
