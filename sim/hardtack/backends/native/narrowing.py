@@ -15,6 +15,7 @@ from hardtack.ir.ranges import Range, Ranges
 from hardtack.ir.rewriting import from_parts, rewritten, swapped
 from hardtack.ir.statements import Block, parts
 from hardtack.ir.values import (
+    ZERO,
     Expr,
     Kind,
     Load,
@@ -100,17 +101,19 @@ class Narrowing:
         if joint := jointly(bound):
             axes, (cells,) = joint
             return _table((np.ceil if upward else np.floor)(cells * SCALE) / SCALE, axes)
-        if isinstance(bound, Op) and bound.name in ("add", "sub"):
-            base, offset = bound.args
-            low, high, _ = self._ranges.of(offset if bound.name == "add" else -offset)
-            if self.is_narrow(base) and -_LARGEST < low <= high < _LARGEST:
-                if upward:
-                    first, last = ceil((low - _ROUNDING) * SCALE), ceil(high * SCALE)
-                else:
-                    first, last = floor(low * SCALE), floor((high + _ROUNDING) * SCALE)
-                if first == last:
-                    return base + first / SCALE if first else base
-        return None
+        base, offset = ZERO, bound
+        if isinstance(bound, Op) and bound.name in ("add", "sub") and self.is_narrow(bound.args[0]):
+            base, offset = bound.args[0], bound.args[1] if bound.name == "add" else -bound.args[1]
+        low, high, _ = self._ranges.of(offset)
+        if not -_LARGEST < low <= high < _LARGEST:
+            return None
+        if upward:
+            first, last = ceil((low - _ROUNDING) * SCALE), ceil(high * SCALE)
+        else:
+            first, last = floor(low * SCALE), floor((high + _ROUNDING) * SCALE)
+        if first != last:
+            return None
+        return base + first / SCALE if first else base
 
     def _on_a_grid(self, expr: Expr) -> Expr:
         """The same, with a narrow slot that has few values read as an index."""
