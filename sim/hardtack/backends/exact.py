@@ -77,18 +77,13 @@ class _Splitter(Interpreter):
             else:
                 assert own
                 cuts = np.broadcast_to(own.below[1:-1], (frame.size, len(own.below) - 2))
-            if (
-                open_ := ((cuts > low[:, None] + _SLIVER) & (cuts < high[:, None] - _SLIVER)).any(1)
-            ).any():
-                raise _UndecidedError(ends, column(frame, "row")[open_], cuts[open_])
+            inside = (cuts > low[:, None] + _SLIVER) & (cuts < high[:, None] - _SLIVER)
+            if (undecided := inside.any(axis=1)).any():
+                raise _UndecidedError(ends, column(frame, "row")[undecided], cuts[undecided])
             passed = (cuts <= ((low + high) / 2)[:, None]).sum(axis=1)
-            return (
-                own.results[passed]
-                if own and isinstance(expr, Rolled)
-                else passed == 0
-                if other
-                else passed
-            )
+            if own and isinstance(expr, Rolled):
+                return own.results[passed]
+            return passed if isinstance(expr, Face) else passed == 0
 
         return read
 
@@ -108,10 +103,11 @@ class _Splitter(Interpreter):
 
 
 def column(frame: Frame, key: Hashable, default: float = 0) -> ndarray:
+    """What a frame holds under a key, with an element for each row."""
     values = frame.values.get(key)
-    return np.broadcast_to(
-        frame.fetch(key, scalar(default, Kind.NUMBER)) if values is None else values, frame.size
-    )
+    if values is None:
+        values = frame.fetch(key, scalar(default, Kind.NUMBER))
+    return np.broadcast_to(values, frame.size)
 
 
 class Enumeration:
@@ -127,9 +123,9 @@ class Enumeration:
         """One that is `like` another shares the statements that it has made ready to play."""
         self.lanes, self.place = lanes, place
         self._splitter: _Splitter = like._splitter if like else _Splitter()
-        self.told: list[tuple[Sink, list[ndarray]]] = []
-        """What blocks have told: each row's lane, and then the values."""
-        self.frame = Frame(FrameContext(0, self._hear, self._splitter.readers), lanes)
+        self.emitted: list[tuple[Sink, list[ndarray]]] = []
+        """What blocks have emitted: each row's lane, and then the values."""
+        self.frame = Frame(FrameContext(0, self._receive, self._splitter.readers), lanes)
         self.frame.values |= {CHANCE: np.ones(lanes), LANE: np.arange(lanes)}
         self.frame.values.update(given.items())
         self._averaged: Collection[Slot] = ()
@@ -140,9 +136,11 @@ class Enumeration:
         twin.frame.size, twin.frame.values = self.frame.size, dict(self.frame.values)
         return twin
 
-    def _hear(self, frame: Frame, sink: Sink, values: list[Values]) -> None:
+    def _receive(self, frame: Frame, sink: Sink, values: list[Values]) -> None:
         lanes = column(frame, LANE)
-        self.told.append((sink, [lanes, *(np.broadcast_to(each, frame.size) for each in values)]))
+        self.emitted.append(
+            (sink, [lanes, *(np.broadcast_to(each, frame.size) for each in values)])
+        )
 
     def play(self, block: Block, averaged: Collection[Slot] = ()) -> None:
         """Runs a block in every way that its dice can fall.
@@ -162,8 +160,10 @@ class Enumeration:
 
     def _block(self, block: Block, frame: Frame) -> Frame:
         for statement in block:
-            whole = not self._splitter.rolls_in_a_loop(statement)
-            frame = (self._step if whole else self._apart)(statement, frame)
+            if self._splitter.rolls_in_a_loop(statement):
+                frame = self._apart(statement, frame)
+            else:
+                frame = self._step(statement, frame)
         return frame
 
     def _apart(self, statement: Statement, frame: Frame) -> Frame:
@@ -171,26 +171,27 @@ class Enumeration:
         if isinstance(statement, Call):
             return self._block(statement.routine.body, frame)
         if isinstance(statement, Loop):
-            done, own = (
-                [],
-                {s.target for s in walk([statement]) if isinstance(s, Let | Each | Loop)},
-            )
-            for turn in range(statement.cap):
-                parts = {bool(on): part for on, part in self._parted(statement.args[0], frame)}
-                done += [parts[False]] if False in parts else []
-                if True not in parts:
-                    return _joined(done)
-                parts[True].declare(statement.slot, statement.slot, scalar(turn))
-                frame = self.merged(self._block(statement.blocks[0], parts[True]), own)
-            return _joined([*done, frame])
+            return self._loop(statement, frame)
         results = []
         for value, part in self._parted(statement.args[0], frame):
             if isinstance(statement, Each):
                 part.declare(statement.slot, statement.slot, value)
-            results.append(
-                self._block(statement.blocks[isinstance(statement, If) and not value], part)
-            )
+            is_else = isinstance(statement, If) and not value
+            results.append(self._block(statement.blocks[1 if is_else else 0], part))
         return _joined(results)
+
+    def _loop(self, loop: Loop, frame: Frame) -> Frame:
+        done: list[Frame] = []
+        own = {each.target for each in walk([loop]) if isinstance(each, Let | Each | Loop)}
+        for turn in range(loop.cap):
+            parts = {bool(goes_on): part for goes_on, part in self._parted(loop.args[0], frame)}
+            if False in parts:
+                done.append(parts[False])
+            if True not in parts:
+                return _joined(done)
+            parts[True].declare(loop.slot, loop.slot, scalar(turn))
+            frame = self.merged(self._block(loop.blocks[0], parts[True]), own)
+        return _joined([*done, frame])
 
     def _parted(self, expr: Expr, frame: Frame) -> Iterator[tuple[Values, Frame]]:
         slot = Slot("part", expr.kind, local=True)
@@ -202,12 +203,12 @@ class Enumeration:
     def _step(self, statement: Statement, frame: Frame) -> Frame:
         action = self._splitter.step(statement)
         while True:
-            trial, told = Frame(frame.context, frame.size), len(self.told)
+            trial, emitted = Frame(frame.context, frame.size), len(self.emitted)
             trial.values = {**frame.values, "row": np.arange(frame.size)}
             try:
                 action(trial)
             except _UndecidedError as undecided:
-                del self.told[told:]
+                del self.emitted[emitted:]
                 frame = self._split(frame, undecided)
             else:
                 del trial.values["row"]
@@ -239,9 +240,8 @@ class Enumeration:
             if isinstance(key, DrawBoundary):
                 by = self._splitter.addressed_by.get(key.site, ())
                 return finished is not None and not any(slot in finished for slot in by)
-            return not (
-                isinstance(key, Slot) and key.local and (finished is None or key in finished)
-            )
+            is_local = isinstance(key, Slot) and key.local
+            return not is_local or (finished is not None and key not in finished)
 
         frame.values = {key: values for key, values in frame.values.items() if lasts(key)}
         arrays = {key: each for key, each in frame.values.items() if type(each) is ndarray}

@@ -110,7 +110,9 @@ class Frame:
 
     def close(self, outer: "Frame") -> None:
         """Hands each change out to the nearest frame that holds the slot."""
-        for key, slot in self.changed.items() if self is not outer else ():
+        if self is outer:
+            return
+        for key, slot in self.changed.items():
             holder = outer
             while key not in holder.values and holder.parent:
                 holder._forget(slot)

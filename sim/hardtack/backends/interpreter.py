@@ -189,9 +189,9 @@ class Interpreter:
             case If():
                 return _branch(args[0], *bodies)
             case Loop(slot=slot, cap=cap):
-                return _loop(slot, cap, args[0], bodies[0])
+                return _loop(slot, cap, args[0], bodies[0] or _nothing)
             case Each(slot=slot):
-                return _each(slot, args[0], bodies[0])
+                return _each(slot, args[0], bodies[0] or _nothing)
             case Call(routine=routine):
                 if routine not in self._routines:
                     self._routines[routine] = self._block(routine.body)
@@ -236,7 +236,9 @@ def _either(holds: ndarray, yes: Values, no: Values) -> Values:
     """`np.where` for truths, which is many times quicker this way."""
     if type(no) is not ndarray:
         if type(yes) is not ndarray:
-            return yes if yes == no else holds if yes else ~holds
+            if yes == no:
+                return yes
+            return holds if yes else ~holds
         return yes | ~holds if no else holds & yes
     if type(yes) is not ndarray:
         return holds | no if yes else no & ~holds
@@ -294,12 +296,16 @@ def evaluated(
 ) -> list[ndarray]:
     """Some expressions after a block, for each row of values that some slots start with."""
     interpreter, size = Interpreter(), len(next(iter(given.values())))
-    frame = Frame(FrameContext(seed, lambda *told: None, interpreter.readers), size)
+    frame = Frame(FrameContext(seed, lambda *readers: None, interpreter.readers), size)
     frame.values[RUN_KEY] = rng.run_keys(np.zeros(size))
     frame.values.update(given.items())
     runs = FrameRuns(interpreter, frame)
     runs.play(block, np.ones(size, bool))
     return [runs.value((), expr) for expr in exprs]
+
+
+def _nothing(frame: Frame) -> None:
+    pass
 
 
 def _branch(test: Reader, then: Action | None, otherwise: Action | None) -> Action:
@@ -315,16 +321,16 @@ def _branch(test: Reader, then: Action | None, otherwise: Action | None) -> Acti
     return branch
 
 
-def _loop(counter: Slot, cap: int, going: Reader, body: Action | None) -> Action:
+def _loop(counter: Slot, cap: int, going: Reader, body: Action) -> Action:
     def loop(frame: Frame) -> None:
         frames = [frame]
-        for turn in range(cap if body else 0):
+        for turn in range(cap):
             if not (part := frames[-1].where(going(frames[-1]))):
                 break
             if part is not frames[-1]:
                 frames.append(part)
             part.declare(counter, counter, scalar(turn))
-            body(part)  # type: ignore[misc]
+            body(part)
             if len(frames) > 8:  # a long chain of frames would be slow to search
                 inner = frames.pop()
                 rows = inner._rows_in(frame)
@@ -341,12 +347,12 @@ def _close(frames: list[Frame]) -> None:
         frames.pop().close(frames[-1])
 
 
-def _each(slot: Slot, value: Reader, body: Action | None) -> Action:
+def _each(slot: Slot, value: Reader, body: Action) -> Action:
     def each(frame: Frame) -> None:
         values = value(frame)
-        for shared in different(values) if body else ():
+        for shared in different(values):
             part = frame.where(values == shared)
-            assert part and body
+            assert part
             part.declare(slot, slot, shared)
             body(part)
             part.close(frame)
@@ -360,19 +366,19 @@ def different(values: Values) -> Sequence[Values]:
     return [values[0]] if values.min() == values.max() else list(np.unique(values))
 
 
-def _emit(statement: Emit, test: Reader, told: Sequence[Reader]) -> Action:
+def _emit(statement: Emit, test: Reader, readers: Sequence[Reader]) -> Action:
     sink = statement.sink
 
-    def rely(frame: Frame) -> None:
+    def note_read(frame: Frame) -> None:
         assert isinstance(sink, ParameterRead)
         if not sink.paths <= frame.context.parameters_read and test(frame).any():
             frame.context.parameters_read.update(sink.paths)
 
-    def tell(frame: Frame) -> None:
+    def emit(frame: Frame) -> None:
         if part := frame.where(test(frame)):
-            values = [read(part) for read in told]
+            values = [read(part) for read in readers]
             if isinstance(sink, Fault):
                 raise ScenarioError(sink.message(*(each.flat[0] for each in values)))
             frame.context.listener(part, sink, values)
 
-    return rely if isinstance(sink, ParameterRead) else tell
+    return note_read if isinstance(sink, ParameterRead) else emit

@@ -94,7 +94,7 @@ class Geography:
             if any(isinstance(each.distance, str) for each in written):
                 self.rolled[leg] = Slot("length", low=SHORTEST)
             else:
-                lengths[:, leg] = [each.distance for each in written]
+                lengths[:, leg] = [each.length for each in written]
         for leg, scope in self._length_scopes.items():
             with context.builder.capture(), context.compiler.explaining(scope):
                 mean = grid(context.roller.average(partial(self._length, leg), scope))

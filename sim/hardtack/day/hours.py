@@ -11,7 +11,7 @@ from functools import partial
 from hardtack.compiler.arithmetic import in_range, storable
 from hardtack.compiler.symbols import Symbol
 from hardtack.compiler.terms import ATTEMPTS_APART, EPS, Scope, Term
-from hardtack.day.context import PartyContext
+from hardtack.day.context import DELAY_INSTEAD, PartyContext
 from hardtack.ir.values import (
     FALSE,
     ONE,
@@ -70,10 +70,11 @@ class Hours:
         """Whether something other than an order can change the hours left."""
         self.stage = index_slot("stage of the day", 3, uniform=True)
         context.symbols.names["hours_left"] = Symbol(lambda _: Term(self.all_left), self._change)
-        context.symbols.provide(hours_worked=self.worked, hours_marched=lambda: load(self.marched))
+        provide = partial(context.symbols.provide, DELAY_INSTEAD)
+        provide(hours_worked=self.worked, hours_marched=lambda: load(self.marched))
         context.symbols.names["attempt_number"] = Symbol(_attempt_number)
         for do in context.rules.activities.keys() - {"left", "worked", "marched"}:
-            context.symbols.provide(**{f"hours_{do}": partial(self.spent_today, do)})
+            provide(**{f"hours_{do}": partial(self.spent_today, do)})
 
     @property
     def all_left(self) -> Expr:

@@ -170,7 +170,7 @@ class RoutingTable:
         for step in self.path():
             ground, distance = graph.grounds[graph.ground[step]], float(graph.distance[step])
             if ground == last and not legs[-1].name:
-                distance += legs.pop().distance
+                distance += legs.pop().length
             legs.append(as_leg(ground, distance, graph.places[graph.head[step]]))
             last = ground
         here = graph.grounds[graph.standing[self.goals[self.home]]]

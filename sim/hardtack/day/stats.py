@@ -20,7 +20,7 @@ from hardtack.compiler.terms import (
 )
 from hardtack.day.context import PartyContext
 from hardtack.errors import Place, suggest
-from hardtack.files.review import is_word_stat
+from hardtack.files.party_review import is_word_stat
 from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Member
 from hardtack.ir.values import (

@@ -70,10 +70,8 @@ class ExactDay:
         """Some of its lanes. What has been compiled is shared."""
         twin = copy(self)
         given = {slot: each[list(lanes)] for slot, each in self._given.items()}
-        twin._asleep, twin._awake = (
-            Enumeration(len(lanes), given, self._asleep.place, self._asleep),
-            {},
-        )
+        twin._asleep = Enumeration(len(lanes), given, self._asleep.place, like=self._asleep)
+        twin._awake = {}
         twin._asleep.frame.context.parameters_read = self.parameters_read
         return twin
 
@@ -123,7 +121,8 @@ class ExactDay:
         return _tuned([block], [_ANSWER])[0]
 
     def _mean(self, ways: Enumeration, answer: Block) -> ndarray:
-        self._play(ways := ways.copy(ways.place), answer)
+        ways = ways.copy(ways.place)
+        self._play(ways, answer)
         return ways.mean(ways.value(_ANSWER))
 
     @cached_property
@@ -137,8 +136,7 @@ class ExactDay:
 
         def reach() -> Expr:
             march.set_out()
-            overtime = [load(hours.today[do]) for do in hours.doing if do not in hours.work]
-            return load(march.hourly) * sum(overtime, load(hours.left))
+            return load(march.hourly) * (load(hours.left) + hours.overtime())
 
         return self._answer(reach)
 
@@ -189,10 +187,8 @@ class ExactDay:
     ) -> OrderOdds:
         """What comes of an order if one member rolls, or for None, its own workers."""
         party, one = self.party, member is not None
-        gained, spent = (
-            party.supplies.food.gained.get(order.do, Slot("")),
-            party.hours.today[order.do],
-        )
+        gained = party.supplies.food.gained.get(order.do, Slot("nothing"))
+        spent = party.hours.today[order.do]
         if (key := (order, one, attempts, equipped)) not in self._orders:
             probe = replace(self._probe, one_worker=one, equipped=equipped, attempts=attempts)
             block = party.builder.captured(partial(order.carry_out, probe))
@@ -202,8 +198,8 @@ class ExactDay:
         chosen = Store((index(member or 0),), slot=party.schedule.worker)
         self._play(ways, (chosen, *self._orders[key]), [gained])
         trials = [
-            OrderTrial(cast(Scope, sink.facts["scope"]), *told)
-            for sink, told in ways.told
+            OrderTrial(cast(Scope, sink.facts["scope"]), *values)
+            for sink, values in ways.emitted
             if isinstance(sink, Entry)
         ]
         food = ways.value(gained)
@@ -217,9 +213,9 @@ def _tuned(blocks: Sequence[Block], kept: Collection[Slot] | None = None) -> lis
 
 
 def _by_face(ways: Enumeration, food: ndarray) -> Iterator[tuple[DrawSite, ndarray]]:
-    for edge in [
-        key for key in ways.frame.values if isinstance(key, DrawBoundary) and not key.upper
-    ]:
+    """For each roll of dice, the mean food in each lane for each face."""
+    edges = [key for key in ways.frame.values if isinstance(key, DrawBoundary) and not key.upper]
+    for edge in edges:
         if not (faces := edge.site.faces) or not faces.dice:
             continue
         low, high = ways.value(edge), ways.value(DrawBoundary(edge.site, edge.counters, True), 1)
@@ -231,7 +227,5 @@ def _by_face(ways: Enumeration, food: ndarray) -> Iterator[tuple[DrawSite, ndarr
             chance = ways.value(CHANCE)[rows] / (stop - start) * (stop - start < 1)
             for table, each in ((weights, chance), (sums, chance * food[rows])):
                 table += np.outer(np.bincount(ways.value(LANE)[rows], each, ways.lanes), shown)
-        yield (
-            edge.site,
-            np.divide(sums, weights, out=np.full(sums.shape, np.nan), where=weights > 0),
-        )
+        means = np.divide(sums, weights, out=np.full(sums.shape, np.nan), where=weights > 0)
+        yield edge.site, means

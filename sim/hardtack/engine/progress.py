@@ -7,7 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, RLock, Thread, Timer
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from IPython.display import DisplayHandle
+    from tqdm import tqdm
 
 _PATIENCE = 1.2
 """The seconds of work after which its progress is shown."""
@@ -18,7 +22,7 @@ _BREAK = 0.5
 class _Line(io.StringIO):
     """A line of a notebook's output that each write replaces. A widget dies with its kernel."""
 
-    _shown: Any = None
+    _shown: "DisplayHandle | None" = None
 
     def write(self, text: str) -> int:
         from IPython.display import display
@@ -37,7 +41,7 @@ class _Wait:
     def __init__(self) -> None:
         self.began = self.ended = -_BREAK
         self.cell, self.line = 0, _Line()
-        self.bars: list[Any] = []
+        self.bars: list[tqdm] = []
         self.lock = RLock()
         self._stop: Event | None = None
 
@@ -77,6 +81,12 @@ class _Wait:
 waiting = _Wait()
 
 
+def _notebook_cell() -> int | None:
+    """How many cells a notebook has run, or None outside one."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell.execution_count if shell and hasattr(shell, "kernel") else None
+
+
 @contextmanager
 def _interrupts_kept() -> Iterator[None]:
     """Python drops an interrupt that comes while it is collecting garbage. This sends it again."""
@@ -96,18 +106,18 @@ def _interrupts_kept() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(total: int, title: str, shown: bool, things: str = "runs") -> Iterator[Any]:
+def progress_bar(total: int, title: str, shown: bool, things: str = "runs") -> Iterator["tqdm"]:
     """A tqdm bar on standard error, or in a notebook's output."""
     from tqdm import tqdm
 
     if not shown:
         yield tqdm(total=total, disable=True)
         return
-    shell: Any = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
-    in_notebook = hasattr(shell, "kernel")
+    cell = _notebook_cell()
+    in_notebook = cell is not None
     watched, closed = in_notebook or sys.stderr.isatty(), Event()
     with waiting.lock:
-        delay = waiting.left(shell.execution_count if in_notebook else 0)
+        delay = waiting.left(cell or 0)
         bar = tqdm(
             **({"file": waiting.line, "ascii": False} if in_notebook else {}),
             position=0,
@@ -147,7 +157,7 @@ def progress_bar(total: int, title: str, shown: bool, things: str = "runs") -> I
 class Meter:
     """Moves a bar as tasks finish, and part of the way during those that run in this process."""
 
-    def __init__(self, bar: Any) -> None:
+    def __init__(self, bar: "tqdm") -> None:
         self._bar, self._finished = bar, 0
 
     def under_way(self, runs: float) -> None:

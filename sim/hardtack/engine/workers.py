@@ -7,9 +7,12 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from hardtack.errors import Place
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 class Runnable(Protocol):
@@ -29,7 +32,7 @@ def in_order(
     function: Callable[[T], R],
     tasks: Sequence[T],
     workers: int | None,
-    client: Any,
+    client: "Client | None",
     scheduler: str | None,
 ) -> Generator[R, None, None]:
     """The function of each task, in the tasks' order however they are shared out.
@@ -94,7 +97,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _connect(scheduler: str) -> Any:
+def _connect(scheduler: str) -> "Client":
     place = Place("options", "scheduler")
     try:
         from distributed import Client

@@ -100,7 +100,7 @@ class CalendarRules(Model):
     """The leap day, if there is one."""
     outside_weeks: Annotated[list[Name], BeforeValidator(listed)] = []
     """The festivals whose days belong to no week."""
-    week_starts: fields.Date | None = None
+    week_starts: fields.WrittenDate | None = None
     """Any date that falls on the first weekday. By default, the first day of year 1."""
 
 

@@ -17,7 +17,7 @@ from hardtack.files.toml import TomlValue
 from hardtack.language.rows import is_rows
 
 
-class Context(NamedTuple):
+class ReviewContext(NamedTuple):
     """The names that any check may read. A variant that changes them is checked afresh."""
 
     terrains: list[str]
@@ -33,7 +33,7 @@ class Context(NamedTuple):
     """Whether any Python takes part, which may read any name."""
 
     @classmethod
-    def of(cls, scenario: Draft) -> "Context":
+    def of(cls, scenario: Draft) -> "ReviewContext":
         trip, pack = scenario.trip, scenario.pack
         speeds = scenario.built_in_value(TERRAINS)
         if not isinstance(speeds, dict) or is_rows(speeds):
@@ -83,7 +83,7 @@ class Checker:
     the pack or the context, and `CheckCache` can tell when it need not run again.
     """
 
-    def __init__(self, scenario: Draft, context: Context, cache: CheckCache) -> None:
+    def __init__(self, scenario: Draft, context: ReviewContext, cache: CheckCache) -> None:
         self.__scenario, self.context, self.cache, self.run = scenario, context, cache, cache.run
         self.pack, self.base, self.rules = scenario.pack, scenario.base, scenario.rules
 

@@ -30,7 +30,7 @@ from hardtack.map.graph import Graph
 from hardtack.map.sketch import Sketch
 
 RULE_SECTIONS = tuple(key for key in Rules.model_fields if key != "values")
-_IS_SECTION = frozenset(RULE_SECTIONS)
+_RULE_SECTIONS = frozenset(RULE_SECTIONS)
 
 
 @dataclass(frozen=True)
@@ -107,9 +107,12 @@ class Draft:
     deadline: int | None
     """The last day on which a party may arrive, counting from day 1."""
     _under: TomlTable
+    """The key paths that `[under]` sets for its pack."""
     _spelling: Spelling
-    _own: TomlTable
     _sections: TomlTable
+    """Those of its tables that are rules, as a pack has them."""
+    _trip_tables: TomlTable
+    """The rest, from which `trip` is made."""
 
     def __init__(
         self,
@@ -165,10 +168,12 @@ class Draft:
 
     def _settle(self, tables: TomlTable, like: Self | None) -> None:
         """Validates the tables, apart from what they share with those of `like`."""
-        self.tables, self._own, self._sections = tables, tables, {}
-        if not _IS_SECTION.isdisjoint(tables):
-            self._own = {key: value for key, value in tables.items() if key not in _IS_SECTION}
-            self._own = shared(self._own, like and like._own)
+        self.tables, self._trip_tables, self._sections = tables, tables, {}
+        if not _RULE_SECTIONS.isdisjoint(tables):
+            self._trip_tables = {
+                key: value for key, value in tables.items() if key not in _RULE_SECTIONS
+            }
+            self._trip_tables = shared(self._trip_tables, like and like._trip_tables)
             self._sections = {key: tables[key] for key in RULE_SECTIONS if key in tables}
         akin = like if like and like.base is self.base else None
         if akin and shared(self._sections, akin._sections) is akin._sections:
@@ -198,7 +203,7 @@ class Draft:
                 )
             self.deadline = last - self.start + 1
         if trip.start or not self.pack.outdated_seasons:
-            _ = self.pack.seasons
+            _ = self.pack.seasons  # any mistake in them is refused now
 
     def _day(self, key: str) -> int:
         given = getattr(self.trip, key)
@@ -216,8 +221,8 @@ class Draft:
     def _trip(self, like: Self | None) -> Trip:
         if like and not (self.pack.own_keys or like.pack.own_keys):
             with suppress(ValueError, KeyError):  # validating it all then says what is wrong
-                return revised(like.trip, like._own, self._own)
-        own, home = self._own, partial(belongs, rules=self.base.rules)
+                return revised(like.trip, like._trip_tables, self._trip_tables)
+        own, home = self._trip_tables, partial(belongs, rules=self.base.rules)
         for key, value in own.items():
             if key not in Trip.model_fields:
                 known = [*Trip.model_fields, *RULE_SECTIONS]
@@ -269,7 +274,7 @@ class Draft:
 
     @property
     def code(self) -> list[str]:
-        """Their names."""
+        """The names of those functions. It is empty if no Python takes part."""
         return [getattr(each, "__name__", type(each).__name__) for each in self.functions]
 
     def with_called(self, script: str) -> Node:
@@ -283,11 +288,12 @@ class Draft:
 
     def place_of(self, path: str) -> Place:
         """The place of a key path, which is under a pack if that is where it was last set."""
-        under, given = (
-            any(paths.begins(path, start) for start in settings)
-            for settings in (self._under, self.overrides if self._under else ())
-        )
-        return Place(self._under_file if under and not given else self.file, path)
+
+        def is_set_by(settings: TomlTable) -> bool:
+            return any(paths.begins(path, start) for start in settings)
+
+        is_under = is_set_by(self._under) and not is_set_by(self.overrides)
+        return Place(self._under_file if is_under else self.file, path)
 
     @property
     def _under_file(self) -> str:
@@ -343,7 +349,7 @@ def _key_paths(given: object, place: Place) -> TomlTable:
 
 
 def _within(table: TomlValue | None, *keys: str) -> TomlValue | None:
-    """What some keys lead to, or None. A list or bands stands for all that it holds."""
+    """As `fields.within`, but a list or a single value stands for all that a path goes on to."""
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else table
     return table

@@ -59,7 +59,8 @@ def every_key(scenario: Scenario) -> TomlTable:
             filled(member, keys, {name: stat.default for name, stat in rules.stats.items()})
             member["skills"] = {k: member["skills"].get(k, v) for k, v in rules.skills.items()}
         for o, order in enumerate(party["orders"]):
-            options = getattr(rules.activities.get(order["do"]), "options", {})
+            activity = rules.activities.get(order["do"])
+            options = activity.options if activity else {}
             filled(order, ("party", p, "orders", o), {k: v.default for k, v in options.items()})
             order["name"] = order["name"] or order["do"]
     values = {k: v for k, v in scenario.values.items() if k not in rules.formulas}
@@ -151,9 +152,9 @@ def _resolved(scenario: Scenario, sweep: Axes) -> Document:
     """The tables in force, less what only the scenario's other packs know."""
     tables = paths.copied(scenario.tables)
     tables.pop("under", None)
-    for keys in sorted(
-        set(scenario.review.borrowed), key=lambda keys: (len(keys), keys), reverse=True
-    ):
+    # The deepest and last go first, so that the positions of the others still hold.
+    borrowed = sorted(set(scenario.review.borrowed), key=lambda keys: (len(keys), keys))
+    for keys in reversed(borrowed):
         node: Any = tables
         for key in keys[:-1]:
             node = node[key]

@@ -1,6 +1,6 @@
 """What the rest of hardtack needs to know of a key, declared on its schema field.
 
-    stay: Annotated[Quantity, PerCell(is_given), Phrase("days to stay at {}")] = None
+    stay: Annotated[NotNegative, PerCell(is_given), Phrase("days to stay at {}")] = None
 
 A key with no facts is safe: its text is read for the names that it mentions, sweep cells that
 differ in it are compiled apart, and answers call it by its key.

@@ -27,6 +27,7 @@ PolicyValue = FormulaValue | Callable[..., object]
 PHRASES = r"activities\.[^.]+\.needs|calendar\.months"
 """The tables whose keys are phrases for people to read."""
 _DASHES = ("-", "–", "—")
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,7 @@ def name(value: object) -> str:
 @lru_cache(maxsize=4096)
 def _name(typed: str) -> str:
     named = label(typed)
-    if not 0 < len(named) <= limits.NAME_LENGTH or re.search(
-        r"[\0-\x1f\x7f-\x9f\ud800-\udfff]", named
-    ):
+    if not 0 < len(named) <= limits.NAME_LENGTH or _UNPRINTABLE.search(named):
         raise ValueError(f"A name needs 1 to {limits.NAME_LENGTH} printable characters.")
     return named
 
@@ -224,9 +223,10 @@ def any_value(value: object) -> TomlValue:
             return {"bands": inside("bands", _bands, table["bands"])}
         return {name: inside(name, _entry, entry) for name, entry in table.items()}
     if isinstance(value, list | tuple):
-        pairs = all(map(_is_pair, value)) and {label: 0 for label, _ in value if type(label) is str}
-        if pairs and rows.has_rows(keyed(pairs)):
-            return {"bands": _bands(value)}
+        if all(map(_is_pair, value)):
+            labels = {label: 0 for label, _ in value if isinstance(label, str)}
+            if labels and rows.has_rows(keyed(labels)):
+                return {"bands": _bands(value)}
         return [inside(position, _item, item) for position, item in enumerate(value)]
     return value if isinstance(value, str) and bare_word(value) else formula(value)
 
@@ -250,8 +250,9 @@ def _item(value: object) -> TomlValue:
 
 def _start(value: object) -> str | float:
     """A row's label. A number in quotes stays a label only if it has a 0 in front, as 00 does."""
-    typed = isinstance(value, str) and (re.match(r"0\d", value) or spelled_number(value) is None)
-    return name(value) if typed else number(value)
+    if isinstance(value, str) and (re.match(r"0\d", value) or spelled_number(value) is None):
+        return name(value)
+    return number(value)
 
 
 def _is_pair(row: object) -> bool:
@@ -293,7 +294,7 @@ Flag = Annotated[bool, BeforeValidator(flag)]
 Name = Annotated[str, BeforeValidator(name)]
 Word = Annotated[str, BeforeValidator(key)]
 Words = Annotated[list[Word], BeforeValidator(listed)]
-Date = Annotated[
+WrittenDate = Annotated[
     date | str,
     CheckedBy(calendar_date),
     WithJsonSchema({"examples": ["2027-03-02", "29 Thaw 576"]}),

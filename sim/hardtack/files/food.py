@@ -21,11 +21,13 @@ def food_of(scenario: Draft) -> str:
     """
     stocks = scenario.rules.stocks
     marked = [name for name, stock in stocks.items() if stock.food]
-    if marked[1:]:
+    if len(marked) > 1:
         remedy = f"Only one stock can be the food, and {marked[0]} is. Give it `kind`s instead."
         raise scenario.pack.place("stocks", marked[1], "food").wrong(True, remedy)
-    if marked or stocks[FOOD].need != 0:
-        return marked[0] if marked else FOOD
+    if marked:
+        return marked[0]
+    if stocks[FOOD].need != 0:
+        return FOOD
     likely = [name for name in stocks if _may_be_food(scenario, name)]
     likely = [name for name in likely if "appetite" in needs_read(scenario, name)] or likely
     return likely[0] if len(likely) == 1 else FOOD

@@ -35,10 +35,9 @@ def plain(value: object, place: Place, depth: int = 0) -> TomlValue:
     if isinstance(value, Mapping):
         if odd := [key for key in value if not isinstance(key, str)]:
             raise place.error(f"has the key {odd[0]!r}. Keys must be text.")
+        may_skip = depth < limits.NESTING  # naming each entry's place would take most of the time
         return {
-            key: entry
-            if depth < limits.NESTING and _is_plain(entry)
-            else plain(entry, place / key, depth + 1)
+            key: entry if may_skip and _is_plain(entry) else plain(entry, place / key, depth + 1)
             for key, entry in value.items()
         }
     if isinstance(value, list | tuple):
@@ -154,9 +153,8 @@ def _values(given: object, place: Place, calendar: Calendar | None) -> list[Toml
 
 def _from_text(text: str, place: Place, is_date: bool) -> TomlValue:
     if meant := _NOT_A_RANGE.fullmatch(plain_signs(text[:100]).strip()):
-        raise place.wrong(
-            text, f"Write a range with a colon: {meant[1]}:{meant[2]}{meant[3] or ''}."
-        )
+        mended = f"{meant[1]}:{meant[2]}{meant[3] or ''}"
+        raise place.wrong(text, f"Write a range with a colon: {mended}.")
     bounds = text.split(":")
     if len(bounds) > 1 and "," not in text and (is_date or _is_number(bounds[0])):
         if len(bounds) > len(_RANGE):
@@ -164,7 +162,12 @@ def _from_text(text: str, place: Place, is_date: bool) -> TomlValue:
         return dict(zip(_RANGE, bounds, strict=False))
     if isinstance(values := typed(f"[{text}]"), list):
         return values
-    values, depth, start = [], 0, 0
+    return _split_at_commas(text)
+
+
+def _split_at_commas(text: str) -> list[TomlValue]:
+    """The values in some text, such as formulas. A comma inside brackets parts none."""
+    values, depth, start = list[TomlValue](), 0, 0
     for position, sign in enumerate(text + ","):
         if sign in "([{":
             depth += 1

@@ -1,4 +1,4 @@
-"""The ground that a scenario gives each party, as a graph, and the checks of its keys."""
+"""The ground that a scenario gives each party, as a graph, and the sites on it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -39,7 +39,7 @@ def graph_of(scenario: Draft, party: Party) -> Graph:
         return line_of(legs)
     if not trip.ways:
         return map_of(scenario)
-    ways = [graph.Link(tuple(w.between), _ground(w), _length(w), w.one_way) for w in trip.ways]  # type: ignore[arg-type]
+    ways = [graph.Link(way.between, _ground(way), _length(way), way.one_way) for way in trip.ways]
     return graph.network(ways, scenario.place("ways"))
 
 
@@ -62,9 +62,12 @@ def _ground(stretch: Stretch) -> Ground:
 
 
 def as_leg(ground: Ground, distance: float, name: str | None = None) -> Leg:
-    keys = ground._replace(tags=list(ground.tags))._asdict()  # type: ignore[arg-type]
+    """A leg that gives only the keys which are not at their defaults."""
+    keys = ground._asdict() | {"tags": list(ground.tags)}
     given = {key: value for key, value in keys.items() if value and value != "none"}
-    return Leg.model_construct(None, **given | ({"name": name} if name else {}), distance=distance)
+    if name:
+        given["name"] = name
+    return Leg.model_construct(None, **given, distance=distance)
 
 
 def sites_of(trip: Trip, position: int) -> Iterator[tuple[Keys, Site]]:

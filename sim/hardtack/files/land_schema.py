@@ -51,16 +51,16 @@ def _where(value: object) -> str:
 
 Where = Annotated[str, BeforeValidator(_where), WithJsonSchema({"type": ["string", "integer"]})]
 Length = Annotated[
-    Any,  # a number or a formula; in the legs of a compiled program, always a number
+    Any,
     CheckedBy(_length),
     # As text, it may be any formula, but no negative number and none with a comma.
     WithJsonSchema(
         {"type": ["number", "string"], "minimum": SHORTEST, "pattern": r"^(?!-[\d.]+$|\d+,\d+$)"}
     ),
 ]
-Quantity = Annotated[Formula, AfterValidator(not_negative)]
+NotNegative = Annotated[Formula, AfterValidator(not_negative)]
 Members = Annotated[list[Name], BeforeValidator(fields.listed), Holds.MEMBERS]
-Stocks = Annotated[Table[Quantity], Holds.STOCKS, PerCell(list)]
+Stocks = Annotated[Table[NotNegative], Holds.STOCKS, PerCell(list)]
 
 
 class Stretch(Model):
@@ -80,19 +80,25 @@ class Stretch(Model):
     tags: Annotated[Words, PerCell()] = []
     """Words of your own, for conditions such as `'haunted' in tags`."""
 
+    @property
+    def length(self) -> float:
+        """Its distance, where that is no formula, as in the legs of `day.program.legs_of`."""
+        assert not isinstance(self.distance, str)
+        return self.distance
+
 
 class Site(Model):
     """What a party finds at a place, or at the end of a leg, each time that it gets there."""
 
     resupply: Annotated[Table[Formula], PerCell(list)] = {}
     """How much of each stock is on offer: `{ rations = 10 }`. Below 0, it fills a cache."""
-    prices: Annotated[Table[Quantity], PerCell(list)] = {}
+    prices: Annotated[Table[NotNegative], PerCell(list)] = {}
     """What one unit of each thing that it offers costs a party that has `coins`."""
     cache: Word | None = None
     """The name of a cache here. A party takes all that it can, or what `resupply` says."""
     on_arrival: Script = ""
     """A script that runs as the party gets here."""
-    sell: Annotated[Table[Quantity], PerCell(list)] = {}
+    sell: Annotated[Table[NotNegative], PerCell(list)] = {}
     """Stocks that a party with `coins` sells all of here, each with the price of one unit."""
     each_day: Script = ""
     """A script that runs on each day of a stay here, after the day of arrival."""
@@ -144,7 +150,7 @@ class Stop(Model):
     when: Annotated[Formula, PerCell(), Phrase("whether to stop at {}")] = True
     """A condition, tested once as the stop comes up. The stop is skipped if it is false, or if an
     earlier fork has left no way there."""
-    stay: Annotated[Quantity | None, PerCell(is_given), Phrase("days to stay at {}")] = None
+    stay: Annotated[NotNegative | None, PerCell(is_given), Phrase("days to stay at {}")] = None
     """Ends the march for the day of arrival, and for this many days more."""
     until: Annotated[Formula | None, PerCell(is_given), Phrase("when to leave {}")] = None
     """A condition, tested each dawn, that ends the stay. Any `stay` is then the longest wait."""

@@ -30,14 +30,14 @@ def _content(scenario: Draft) -> tuple[str | None, str | bytes]:
 
 def sketch_of(scenario: Draft) -> Sketch:
     """What the scenario's map says."""
-    source, (name, content) = scenario.source, (key := _content(scenario))
-    if key not in source.sketches:
-        source.sketches[key] = (
-            read_text_mapper(content, scenario.place("map", "hexes"))
-            if isinstance(content, str)
-            else read_map(str(name), content)
-        )
-    return source.sketches[key]
+    sketches = scenario.source.sketches
+    name, content = key = _content(scenario)
+    if key not in sketches:
+        if isinstance(content, str):
+            sketches[key] = read_text_mapper(content, scenario.place("map", "hexes"))
+        else:
+            sketches[key] = read_map(str(name), content)
+    return sketches[key]
 
 
 def map_of(scenario: Draft, any_scale: bool = False) -> Graph:
@@ -48,10 +48,8 @@ def map_of(scenario: Draft, any_scale: bool = False) -> Graph:
     trip, table, graphs = scenario.trip, scenario.trip.map, scenario.source.graphs
     assert table
     placed = {name: place.at for name, place in trip.places.items() if place.at}
-    terrains, waters = (
-        tuple(table_at(scenario.built_in_value(TERRAINS))),
-        tuple(scenario.rules.waters),
-    )
+    terrains = tuple(table_at(scenario.built_in_value(TERRAINS)))
+    waters = tuple(scenario.rules.waters)
     unscaled = (_content(scenario), table.signature, terrains, waters, *placed.items())
     if (key := (table.hex, unscaled)) not in graphs:
         sketch = sketch_of(scenario)

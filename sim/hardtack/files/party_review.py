@@ -117,7 +117,8 @@ class PartyChecks(LandChecks):
             self.note(f"{party} sells nothing: give it coins = 0 under [party].")
 
     def _party_key(self, keys: Keys, value: TomlValue) -> None:
-        if self._is_known(key := str(keys[-1]), keys, value, _party_keys, "party key"):
+        key = str(keys[-1])
+        if self._is_known(key, keys, value, _party_keys, "party key"):
             self._keep(keys, _party_validator(self.rules, key), value)
 
     def _gear(

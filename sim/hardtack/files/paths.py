@@ -81,8 +81,11 @@ def item_keys(key: object, items: Sequence[TomlValue]) -> list[str]:
         return [""]
     titles = [label(_title(item)) if key != "route" else "" for item in items]
     spellings = Counter(map(word, titles))
-    clear = [t and not t.isdigit() and spellings[word(t)] == 1 for t in titles]
-    return [titles[i] if clear[i] else str(i + 1) for i in range(len(items))]
+
+    def is_clear(title: str) -> bool:
+        return bool(title) and not title.isdigit() and spellings[word(title)] == 1
+
+    return [title if is_clear(title) else str(n) for n, title in enumerate(titles, 1)]
 
 
 def path_of(tables: TomlValue | None, keys: Sequence[object]) -> str:
@@ -227,6 +230,7 @@ def _copy_lists(tables: TomlTable, parts: tuple[str, ...], defaults: TomlValue) 
     """Copies a list of the pack's values into the tables, if a path leads inside one."""
     for depth in range(1, len(parts)):
         if isinstance(items := fields.within(defaults, parts[:depth]), list):
-            node, key = locate(tables, Place("", ".".join(["values", *parts[:depth]])), True)
+            place = Place("", ".".join(["values", *parts[:depth]]))
+            node, key = locate(tables, place, copying=True)
             if isinstance(node, dict):
                 node.setdefault(key, copied(items))

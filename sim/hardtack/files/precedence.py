@@ -27,7 +27,7 @@ NAMES = (*NAMED, *PARTY_KEYS, *MEMBER_KEYS, SHARES)
 """The sections whose names formulas read."""
 _SHARING_KEYS = (NAMED, PARTY_KEYS, MEMBER_KEYS, ("activities",))
 """Sections whose names are keys of one table, which has room for each spelling once."""
-_ASSIGNED = re.compile(r"(?:^|[:;])\s*(\w+)\s*([-+]?=)(?!=)", re.MULTILINE)
+_ASSIGNED = re.compile(r"(?:^|[:;])\s*(\w+)\s*[-+]?=(?!=)", re.MULTILINE)
 
 
 class Declaration(NamedTuple):
@@ -61,9 +61,7 @@ def displaced(
     found = migration.displaced(given.items(), files, changed_in)
     for section, name in given.keys() - {*built_in}:
         rivals = next((group for group in _SHARING_KEYS if section in group), ())
-        rival = {
-            Declaration(other, name) for other in rivals if Declaration(other, name) in built_in
-        }
+        rival = {Declaration(other, name) for other in rivals}.intersection(built_in)
         if not rival or migration.overrides(section, name) or _is_field(name, rivals):
             continue
         # A value or formula that its files never read can only be meant to replace the other.
@@ -125,12 +123,13 @@ def making_way(tables: TomlTable, moved: Collection[Declaration]) -> TomlTable:
         return key_of(text, sections) if isinstance(text, str) else text
 
     def within(table: TomlTable) -> TomlTable:
-        return {
-            key: within(entry)
-            if isinstance(entry, dict)
-            else follow(entry, _REFERENCES.get(key, ()))
-            for key, entry in table.items()
-        }
+        result: TomlTable = {}
+        for key, entry in table.items():
+            if isinstance(entry, dict):
+                result[key] = within(entry)
+            else:
+                result[key] = follow(entry, _REFERENCES.get(key, ()))
+        return result
 
     result: TomlTable = {}
     for section in tables:
@@ -149,12 +148,9 @@ _REFERENCES = {
 """The keys of a pack that hold a name and no formula, each with the sections it can be from."""
 
 
-def changed_in(
-    tables: Mapping[str, TomlValue], signs: Collection[str] = ("=", "+=", "-=")
-) -> set[str]:
+def changed_in(tables: Mapping[str, TomlValue]) -> set[str]:
     """The names that a file's scripts set or change."""
-    lines = (line for text in without_labels(tables) for line in _ASSIGNED.findall(text))
-    return {word(name) for name, sign in lines if sign in signs}
+    return {word(name) for text in without_labels(tables) for name in _ASSIGNED.findall(text)}
 
 
 def taken_keys(own: Collection[Declaration]) -> dict[type[Model], set[str]]:

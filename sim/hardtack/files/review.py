@@ -5,19 +5,19 @@ from functools import cached_property
 
 from hardtack.errors import suggest
 from hardtack.files.check_cache import CheckCache, Extra, SetAside
-from hardtack.files.checker import Checker, Context, Mentions
+from hardtack.files.checker import Checker, Mentions, ReviewContext
 from hardtack.files.draft import Draft
 from hardtack.files.labels import without_labels
 from hardtack.files.land import check_ground, sites_of
 from hardtack.files.map_review import MapChecks, check_numbering
-from hardtack.files.party_review import PartyChecks, is_word_stat, refuse_doubles
+from hardtack.files.party_review import PartyChecks, refuse_doubles
 from hardtack.files.strays import refuse_strays
 from hardtack.files.terrains import TERRAINS
 from hardtack.files.toml import Keys, TomlValue
 from hardtack.files.value_review import GEAR_LB, review_values
 from hardtack.language.mentions import mentions
 
-__all__ = ["FOOD", "TERRAINS", "Review", "is_word_stat"]
+__all__ = ["FOOD", "TERRAINS", "Review"]
 
 FOOD = "rations"
 """The stock that every party has."""
@@ -32,7 +32,7 @@ class Review:
 
     def __init__(self, scenario: Draft, like: "Review | None" = None) -> None:
         _check_dates(scenario)
-        self._pack, self._context = scenario.pack, Context.of(scenario)
+        self._pack, self._context = scenario.pack, ReviewContext.of(scenario)
         is_alike = like and like._pack is self._pack and like._context == self._context
         self._cache: CheckCache = CheckCache(like._cache if like and is_alike else None)
         self._mentions = self._count_mentions(scenario)

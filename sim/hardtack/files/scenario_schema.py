@@ -20,7 +20,6 @@ from hardtack.files import fields
 from hardtack.files.facts import Label, PerCell, Phrase, is_given
 from hardtack.files.fields import (
     CheckedBy,
-    Date,
     Flag,
     Formula,
     FormulaValue,
@@ -34,6 +33,7 @@ from hardtack.files.fields import (
     Whole,
     Word,
     Words,
+    WrittenDate,
     json_types,
     listed,
 )
@@ -270,10 +270,6 @@ class Party(_Starting):  # type: ignore[valid-type,misc]
         """Whether it has a member or group of this name, even a group of none."""
         return word(name) in positions_by_name(self.members)
 
-    def named(self, name: str) -> list[int]:
-        """The positions among `people` of the member or group with this name."""
-        return positions_by_name(self.members).get(word(name), [])
-
 
 def _stocks_of(caches: dict[str, dict[str, float]]) -> dict[str, list[str]]:
     return {name: list(contents) for name, contents in caches.items()}
@@ -288,7 +284,7 @@ class Trip(Model):
     """A built-in pack, or the path of a pack file from this file's folder."""
     season: Annotated[Word | None, PerCell()] = None
     """A season that holds for the whole trip. By default, summer."""
-    start: Annotated[Date | None, Label(), PerCell(is_given), Phrase("starting date")] = None
+    start: Annotated[WrittenDate | None, Label(), PerCell(is_given), Phrase("starting date")] = None
     """In place of `season`, the date of day 1. The seasons then follow the calendar."""
     max_days: Annotated[Whole, Field(ge=1, le=limits.DAYS), PerCell(), Phrase("days allowed")] = 365
     """The day on which a run times out."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hardtack.errors import ScenarioError, everyday, near, show, suggest
 from hardtack.files.check_cache import CheckCache, SetAside
-from hardtack.files.checker import Checker, Context, Mentions
+from hardtack.files.checker import Checker, Mentions, ReviewContext
 from hardtack.files.draft import Draft
 from hardtack.files.hints import belongs
 from hardtack.files.land import stretches_of
@@ -58,7 +58,11 @@ def _words_of(_: Keys, value: TomlValue) -> _TableWords:
 
 
 def review_values(
-    scenario: Draft, context: Context, cache: CheckCache, mentioned: Mentions, hex_map: Graph | None
+    scenario: Draft,
+    context: ReviewContext,
+    cache: CheckCache,
+    mentioned: Mentions,
+    hex_map: Graph | None,
 ) -> None:
     own, vocabulary = scenario.trip.values, None
     if tables := [name for name, value in own.items() if isinstance(value, dict)]:
@@ -73,9 +77,8 @@ def review_values(
 def _words_on(trip: Trip, hex_map: Graph | None) -> set[str]:
     words = set[str]()
     for party in trip.party:
-        words.update(
-            [each.terrain for each in stretches_of(trip, party)], party.food_lb, party.gear
-        )
+        words.update(each.terrain for each in stretches_of(trip, party))
+        words.update(party.food_lb, party.gear)
     if hex_map:
         words.update([ground.terrain for ground in hex_map.grounds])
     return words
@@ -131,12 +134,12 @@ class _ValueChecks(Checker):
     def _unused(self, name: str, value: TomlValue, mentioned: Mentions) -> None:
         if not any(name in pack.rules.values for pack in self.other_packs):
             owners = [game for game in built_in_names() if name in built_in(game).rules.values]
-            hint = (
-                (owners and f"It belongs to {owners[0]}: put it in [under.{owners[0]}].")
-                or belongs(name, self.rules)
-                or near(name, [*self.pack.named, *(mentioned.own.keys() - self.value_names)])
-                or "Use it in a formula, or remove it."
-            )
+            if owners:
+                hint = f"It belongs to {owners[0]}: put it in [under.{owners[0]}]."
+            else:
+                undefined = mentioned.own.keys() - self.value_names
+                hint = belongs(name, self.rules) or near(name, [*self.pack.named, *undefined])
+            hint = hint or "Use it in a formula, or remove it."
             raise self._wrong((name,), value, f"No formula uses that name. {hint}")
         self.note(f'{self.base.name} has no value "{name}", so it is ignored.')
         self.cache.add(SetAside(("values", name), ignored=False, borrowed=True))

@@ -172,9 +172,8 @@ def _modified(dice: Dice, modifier: str, text: str) -> Dice:
         return replace(dice, lowest=keep) if low else replace(dice, highest=keep)
     if name in ("min", "max"):
         bound, shown = (max if name == "min" else min), dice.scores or range(1, sides + 1)
-        if dice.compounds or not (
-            int(point) <= max(shown) if name == "min" else int(point) >= min(shown)
-        ):
+        is_in_reach = int(point) <= max(shown) if name == "min" else int(point) >= min(shown)
+        if dice.compounds or not is_in_reach:
             raise ValueError(
                 f"{text} has a {name} that no single die can meet. For a bound on the total, "
                 "use max(a, b) or min(a, b)"

@@ -75,8 +75,11 @@ class Node:
     """One part of a formula or script: what it does, to which parts, and any fixed value."""
 
     kind: str
+    """In a formula: number, word, name, dice, digits, range, sign, and, or, compare, either, entry,
+    call, option or list. In a script: block, =, +=, -=, if, for, repeat or do."""
     parts: tuple["Node", ...] = ()
     value: Any = None
+    """By its kind: the number, name, `Dice`, ends of the range, or signs of the comparison."""
     tag: str = field(default="", compare=False, repr=False)
     """Tells this part from others like it in the same line, for the addresses of dice."""
     line: int = field(default=0, compare=False, repr=False)
@@ -101,16 +104,20 @@ def parse_formula(text: str) -> Node:
     source = " ".join(_prepared(text, limits.FORMULA_LENGTH).split())
     if not source:
         raise ValueError("It is empty. Write a formula or leave the key out.")
-    if isinstance(tree := _python_tree(source, "eval"), ast.Tuple):
+    tree = _python_tree(source, "eval")
+    assert isinstance(tree, ast.Expression)
+    if isinstance(tree.body, ast.Tuple):
         raise ValueError("A comma here is ambiguous. Write decimals with a point, as in 1.5.")
-    return _Reader().formula(tree)
+    return _Reader().formula(tree.body)
 
 
 @lru_cache(maxsize=1024)
 def parse_script(text: str) -> Node:
     """The tree of a script: a block of lines. Raises ValueError with the remedy."""
     source = textwrap.dedent(_prepared(text, limits.SCRIPT_LENGTH).expandtabs(4))
-    return _Reader().block(_python_tree(_REPEAT.sub(_as_while, source), "exec"))
+    tree = _python_tree(_REPEAT.sub(_as_while, source), "exec")
+    assert isinstance(tree, ast.Module)
+    return _Reader().block(tree.body)
 
 
 def bare_word(text: str) -> str | None:
@@ -184,11 +191,10 @@ def _as_while(line: re.Match[str]) -> str:
     return f"{indent}while _{how or 'while'}(({times}), {test or 1}):"
 
 
-def _python_tree(source: str, mode: Literal["eval", "exec"]) -> Any:
-    """The expression of a formula, or the statements of a script."""
+def _python_tree(source: str, mode: Literal["eval", "exec"]) -> ast.AST:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source, mode=mode).body  # type: ignore[attr-defined]
+            return ast.parse(source, mode=mode)
     except SyntaxError as error:
         where = f"Line {error.lineno}" if mode == "exec" else "It"
         hint = "Check its brackets, quotes and signs."
@@ -276,12 +282,8 @@ class _Reader:
                 return made("number", value=truth == "true")
             case ast.Name(name):
                 return made("name", value=word(name), tagged=word(name))
-            case ast.Call(
-                ast.Name("_dice"), [ast.Constant(str(roll)), ast.Constant(str(ambiguity))]
-            ):
-                return made(
-                    "dice", value=replace(read_dice(roll), ambiguity=ambiguity), tagged="dice"
-                )
+            case ast.Call(ast.Name("_dice"), [ast.Constant(str(roll)), ast.Constant(str(why))]):
+                return made("dice", value=replace(read_dice(roll), ambiguity=why), tagged="dice")
             case ast.Call(ast.Name("_digits"), [ast.Constant(str(name)), spelled]):
                 return made("digits", spelled, value=name)
             case ast.BinOp(low, ast.Sub(), high) if ends := _range(low, high):

@@ -61,4 +61,6 @@ def read_map(name: str, data: bytes) -> Sketch:
         raise file.error(f"line {line} is not UTF-8 text. Save it as UTF-8. {FORMATS}") from None
     if re.match(r'\s*(\{\s*"|<\?xml|<map\b)', text):
         raise file.error(f"is JSON or XML. {FORMATS} {_RETYPE}")
-    return (read_spreadsheet if suffix in (".csv", ".tsv") else read_text_mapper)(text, file)
+    if suffix in (".csv", ".tsv"):
+        return read_spreadsheet(text, file)
+    return read_text_mapper(text, file)

@@ -35,7 +35,7 @@ class Segment(NamedTuple):
 
 
 class Link(NamedTuple):
-    between: tuple[str, str]
+    between: Sequence[str]
     ground: Ground
     distance: float
     one_way: bool = False
@@ -142,7 +142,7 @@ class Graph:
         """A table of nodes and a table of steps, which are all that a drawing needs."""
         import pandas as pd
 
-        grounds = pd.DataFrame([g._replace(tags=" ".join(g.tags)) for g in self.grounds])  # type: ignore[arg-type]
+        grounds = pd.DataFrame([g._asdict() | {"tags": " ".join(g.tags)} for g in self.grounds])
         nodes = grounds.iloc[self.standing].reset_index(drop=True)
         nodes.insert(0, "place", list(self.places))
         nodes["passable"], nodes["layout"] = self.passable, self.kind

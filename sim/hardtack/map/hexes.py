@@ -81,7 +81,8 @@ class HexLayout:
 
     def moved(self, across: int, down: int) -> "HexLayout":
         """The layout of the same hexes, once something is added to each column and row."""
-        return HexLayout(self.pointy, self.odd != bool((down if self.pointy else across) % 2))
+        shift = down if self.pointy else across
+        return HexLayout(self.pointy, odd=not self.odd if shift % 2 else self.odd)
 
     @cached_property
     def _sides(self) -> tuple[dict[Hex, int], ...]:

@@ -174,7 +174,8 @@ def routes(
     best = toward(graph, target, cost)
     if np.isinf(best.cost[source]):
         return []
-    found = (_well_apart if graph.grid else _in_order)(best, source, np.asarray(cost, float))
+    search = _well_apart if graph.grid else _in_order
+    found = search(best, source, np.asarray(cost, float))
     chosen = [
         CandidatePath(
             tuple(steps), via, float(cost[steps].sum()), float(graph.distance[steps].sum())
@@ -195,8 +196,11 @@ def _in_order(
         steps = list(min(waiting, key=lambda path: (cost[list(path)].sum(), len(path), path)))
         waiting.remove(tuple(steps))
         taken.append(steps)
-        yield steps, () if graph.kind == "line" else tuple(graph.head[steps[:-1]].tolist())
-        for at, step in enumerate([] if graph.kind == "line" else steps):
+        if graph.kind == "line":  # there is no other
+            yield steps, ()
+            return
+        yield steps, tuple(graph.head[steps[:-1]].tolist())
+        for at, step in enumerate(steps):
             left = np.where(np.isin(graph.head, graph.tail[steps[: at + 1]]), np.inf, cost)
             left[[path[at] for path in taken if path[:at] == steps[:at]]] = np.inf
             if rest := toward(graph, best.target, left).path(graph.tail[step]):

@@ -54,7 +54,9 @@ def read_text_mapper(text: str, where: Place) -> Sketch:
         except ValueError as remedy:
             _refuse_a_table(rows, where)
             raise where.error(f"line {number} is {show(row)}. {remedy}") from None
-        sketch = levels.get(level) or levels.setdefault(level, Sketch(where))
+        if level not in levels:
+            levels[level] = Sketch(where)
+        sketch = levels[level]
         if len(points) == 1:
             sketch.add(points[0], words)
             if name:

@@ -34,14 +34,14 @@ def read_worldographer(packed: bytes, where: Place) -> Sketch:
         text = re.sub(r"\A\s*<\?xml[^>]*>", "", data.decode("utf-16"))
         if not text.lstrip().startswith("<map"):  # so there is no DTD, and no entity to expand
             raise where.error(_NOT_A_MAP)
-        return _Reader(ElementTree.fromstring(text), where).read()
+        return _MapReader(ElementTree.fromstring(text), where).read()
     except ScenarioError:
         raise
     except (OSError, EOFError, zlib.error, ElementTree.ParseError, ValueError, LookupError):
         raise where.error(_NOT_A_MAP) from None
 
 
-class _Reader:
+class _MapReader:
     """Columns and rows count from 0 until the end, when they become those that the file prints."""
 
     def __init__(self, root: Element, where: Place) -> None:
