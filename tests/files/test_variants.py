@@ -242,3 +242,15 @@ def test_a_sweeps_cells_can_be_had_by_index():
         "b": 456,
         "c": 789,
     }
+
+
+def test_cells_that_share_a_review_are_the_variants_that_they_would_be_alone():
+    scenario = hardtack.load(LONG_ROAD)
+    cells = grid.Cells({"party.rations": [1, 2.5], "values.hunt_target.woods": [3, "2 + 2"]})
+    made = list(scenario.variants(cells))
+    assert made[0].review is made[2].review
+    for cell, variant in zip(cells, made, strict=True):
+        alone = scenario.variant(cell)
+        assert (variant.trip, variant.values) == (alone.trip, alone.values)
+    with pytest.raises(hardtack.ScenarioError, match="party.rations"):
+        list(scenario.variants([{"party.rations": -1, "values.reserve": 2}]))

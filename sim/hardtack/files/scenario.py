@@ -1,13 +1,14 @@
 """A scenario: a file's tables with `[under]` and any overrides applied, and checked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from hardtack.errors import Place, suggest
+from hardtack.errors import Place, ScenarioError, suggest
 from hardtack.files import grid, together
 from hardtack.files.draft import Draft
 from hardtack.files.food import food_of
@@ -49,6 +50,27 @@ class Scenario(Draft):
         """As `Draft.variant`, but a path may also move a whole table or several settings."""
         joint = isinstance(overrides, Mapping) and any(map(together.is_joint, overrides))
         return super().variant(together.spread(self, overrides) if joint else overrides)
+
+    def variants(self, cells: Iterable[TomlTable]) -> Iterator[Self]:
+        """As `variant`, for each. Cells that set the same named values share their review."""
+        reviewed: dict[str, Self] = {}
+        for cell in cells:
+            named = {path: value for path, value in cell.items() if path.startswith("values.")}
+            rest = {path: value for path, value in cell.items() if path not in named}
+            if (
+                named
+                and rest
+                and not _without_amounts(rest)
+                and not any(map(together.is_joint, cell))
+            ):
+                with suppress(
+                    ScenarioError
+                ):  # the whole cell may be sound, or else words the error
+                    if (key := repr(named)) not in reviewed:
+                        reviewed[key] = self.variant(named)
+                    yield reviewed[key].variant(rest)
+                    continue
+            yield self.variant(cell)
 
     def probed(self, probe: Probe) -> Self:
         """This scenario in other conditions, with no validation. A variant of it has no probe."""

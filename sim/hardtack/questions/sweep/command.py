@@ -72,7 +72,7 @@ def sweep(
     settings = grid.Cells(axes)
     _refuse_doubles(scenario.variant(settings[0]), axes)
     whole = len(settings) <= _AT_ONCE
-    first = Simulator(map(scenario.variant, settings if whole else _samples(axes)), seed, **how)
+    first = Simulator(scenario.variants(settings if whole else _samples(axes)), seed, **how)
     wanted = Precision(runs, precision, max_runs, first.vocabulary)
     chosen = [first.vocabulary.metric(metric).name for metric in metrics]
     files = export.standalone(scenario, axes)
@@ -89,7 +89,7 @@ def sweep(
             meter = Meter(bar)
             for start in range(0, len(settings), _AT_ONCE):
                 own = settings[start : start + _AT_ONCE]
-                part = first if whole else Simulator(map(scenario.variant, own), seed, **quiet)
+                part = first if whole else Simulator(scenario.variants(own), seed, **quiet)
                 part.meter, part.runs_to_come = meter, wanted.first * (len(settings) - len(own))
                 found = _measured(part, start, wanted, kept)
                 rows.add([(cell, *p) for n, cell in enumerate(own) for p in found[n].items()])
