@@ -202,7 +202,7 @@ def test_every_value_is_offered_and_no_effect_is_denied(file):
             explorer._moved(path, value)
             if explorer.changes:
                 now = run(scenario, 4, {path: value}, log_runs=0)
-                assert explorer._state.sight.result.runs.equals(now.runs), path
+                assert explorer._state.snapshot.result.runs.equals(now.runs), path
                 denied = "no effect on these runs" in on_screen(explorer)
                 assert now.runs.equals(start.runs) or not denied, path
                 break

@@ -4,7 +4,7 @@ import re
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -13,13 +13,19 @@ from hardtack.cli import options as o
 from hardtack.cli.study import Study, usual_folder, with_shared_options
 from hardtack.errors import Place
 
+if TYPE_CHECKING:
+    from hardtack.display.base import Shown
+    from hardtack.files.scenario import Scenario
+    from hardtack.files.toml import TomlTable
+    from hardtack.questions.gazetteer.view import GazetteerResult
+
 Metrics = Annotated[list[str] | None, Option(help="A metric to tell of and chart. Repeatable.")]
 
 _ENCLOSED = re.compile(r"""("[^"]*"|'[^']*'|\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\})""")
 _NEXT_KEY = re.compile(r"[,;]\s*(?=[^,;=<>!]+=(?!=))|\s+(?=[^\s,;=<>!]+=(?!=))")
 
 
-def _variant(text: str) -> tuple[str | None, dict[str, Any]]:
+def _variant(text: str) -> tuple[str | None, "TomlTable"]:
     """The name and overrides in "more food: party.rations=30, season=winter"."""
     name, colon, rest = text.partition(":")
     label, rest = (name.strip(), rest) if colon and "=" not in name else (None, text)
@@ -56,19 +62,19 @@ def compare(
         list[str] | None, Option(help="What to call each scenario, in turn. Repeatable.")
     ] = None,
     metric: Metrics = None,
-    runs: o.Runs = None,
-    precision: o.Precision = None,
+    runs: o.RunCount = None,
+    precision: o.Widths = None,
     max_runs: o.MaxRuns = 1_000_000,
 ) -> None:
     """Say what an edit changed: paired differences on the same dice."""
 
-    def ask(first: Any) -> Any:
-        trips = [first, *(o.loaded(file, study.changes) for file in files[1:])]
+    def ask(first: "Scenario") -> "Shown":
+        scenarios = [first, *(o.loaded(file, study.changes) for file in files[1:])]
         variants = [*map(_variant, variant or ())]
-        labels = [*[None] * len(trips), *(name for name, _ in variants)]
+        labels = [*(None for _ in scenarios), *(name for name, _ in variants)]
         labels[: len(label or ())] = label or ()
         return hardtack.compare(
-            trips,
+            scenarios,
             variants=[overrides for _, overrides in variants],
             labels=labels,
             runs=runs,
@@ -96,11 +102,13 @@ def solve(
         list[str] | None,
         Option(metavar="CONDITION", help='What to achieve, as in "starved <= 0.05". Repeatable.'),
     ] = None,
-    runs: o.Runs = None,
+    runs: o.RunCount = None,
 ) -> None:
     """Find the value of one setting that meets a condition. Exits with 1 if none does."""
     axes = o.pairs(vary, "--vary")
-    study.answer(file, lambda trip: hardtack.solve(trip, axes, want or (), runs, **study.how))
+    study.answer(
+        file, lambda scenario: hardtack.solve(scenario, axes, want or (), runs, **study.how)
+    )
 
 
 @with_shared_options
@@ -131,10 +139,9 @@ def calibrate(
 ) -> None:
     """Fill in a table by terrain and season, to order. Exits with 1 if an entry cannot be met."""
 
-    def ask(trip: Any) -> Any:
+    def ask(scenario: "Scenario") -> "Shown":
         axes, wants = o.pairs(vary, "--vary"), o.settings(want, "--want")
-        keys = [each.strip() for given in by or () for each in given.split(",")]
-        return hardtack.calibrate(trip, axes, keys, wants, runs, **study.how)
+        return hardtack.calibrate(scenario, axes, o.comma_separated(by), wants, runs, **study.how)
 
     study.answer(file, ask, text=attrgetter("markdown") if markdown else None)
 
@@ -145,18 +152,18 @@ def sensitivity(
     file: o.File,
     metric: Annotated[
         str | None,
-        Option(help="The metric to rank by.  [default: starved, else arrived, else days]"),
+        Option(help="The metric to rank by.  [default: starved, arrived, retired or days]"),
     ] = None,
     step: Annotated[float, Option(help="How far to move each number, as a share of it.")] = 0.1,
     only: Annotated[
         list[str] | None,
         Option(metavar="KEY", help="Move only the settings under this key path. Repeatable."),
     ] = None,
-    runs: o.Runs = None,
+    runs: o.RunCount = None,
 ) -> None:
     """Rank the numbers that a scenario uses by how much they matter."""
-    options = {"step": step, "only": only or (), **study.how}
-    study.answer(file, lambda trip: hardtack.sensitivity(trip, metric, runs, **options))
+    ask = partial(hardtack.sensitivity, metric=metric, runs=runs, step=step, only=only or ())
+    study.answer(file, partial(ask, **study.how))
 
 
 @with_shared_options
@@ -193,15 +200,27 @@ def optimize(
     ] = None,
     no_overtime: Annotated[bool, Option("--no-overtime", help="Allow no forced marches.")] = False,
     party: Annotated[str | None, Option(help="Whose play to search.  [default: the first]")] = None,
-    runs: o.Runs = None,
+    runs: o.RunCount = None,
 ) -> None:
     """Search for the best way to play, and name useless and dominant activities."""
-    options = {"party": party, "activities": activity or (), **study.how}
-    options |= {"against": against, "overtime": not no_overtime}
-    study.answer(file, lambda trip: hardtack.optimize(trip, goal, want or None, runs, **options))
+
+    def ask(scenario: "Scenario") -> "Shown":
+        return hardtack.optimize(
+            scenario,
+            goal,
+            want or None,
+            runs,
+            against=against,
+            party=party,
+            activities=activity or (),
+            overtime=not no_overtime,
+            **study.how,
+        )
+
+    study.answer(file, ask)
 
 
-def _for_trips(file: Path, changes: list[str] | None, homeless: bool = False) -> Any:
+def _for_trips(file: Path, changes: list[str] | None, homeless: bool = False) -> "Scenario":
     from hardtack.questions.shared.trips import loaded
 
     return loaded(file, o.settings(changes), homeless)
@@ -231,9 +250,11 @@ def reach(
 ) -> None:
     """Find the places or hexes within safe reach, and draw them on the map."""
 
-    def ask(trip: Any) -> Any:
-        options = {"back": back, "stay": stay, "party": party, "vary": o.pairs(vary, "--vary")}
-        return hardtack.reach(trip, want, runs, **options, **study.how)
+    def ask(scenario: "Scenario") -> "Shown":
+        axes = o.pairs(vary, "--vary")
+        return hardtack.reach(
+            scenario, want, runs, back=back, stay=stay, party=party, vary=axes, **study.how
+        )
 
     # The map is the answer, so it is always saved.
     study.answer(file, ask, usual_folder(file, "-reach"), load=_for_trips)
@@ -268,12 +289,13 @@ def gazetteer(
     if players and study.as_json:
         raise Place("options").error("choose one of --players and --json, which hides nothing.")
 
-    def ask(trip: Any) -> Any:
-        seasons = [each.strip() for given in season or () for each in given.split(",")]
-        options = {"seasons": seasons, "places": place or (), "party": party}
-        return hardtack.gazetteer(trip, want, runs, **options, **study.how)
+    def ask(scenario: "Scenario") -> "GazetteerResult":
+        seasons, places = o.comma_separated(season), place or ()
+        return hardtack.gazetteer(
+            scenario, want, runs, seasons=seasons, places=places, party=party, **study.how
+        )
 
-    def text(result: Any) -> str:
+    def text(result: "GazetteerResult") -> str:
         return (result.players if players else result.referee).markdown()
 
     # The handouts are the answer, so they are always saved.

@@ -24,7 +24,7 @@ def new(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the file if it is there.")
     ] = False,
-    as_json: o.Json = False,
+    as_json: o.AsJson = False,
 ) -> None:
     """Write a commented scenario or rule pack to start from."""
     written = hardtack.new(file, pack, example, overwrite)
@@ -40,20 +40,21 @@ def new(
 def rules(
     pack: Annotated[str | None, Argument(help="A built-in pack, or a pack file.")] = None,
     full: o.Full = False,
-    as_json: o.Json = False,
+    as_json: o.AsJson = False,
 ) -> None:
     """List the rule packs, or show one pack's values and their origins."""
-    found = hardtack.rules(pack)
-    if as_json:
-        listed = {"packs": found.to_dict("records")} if pack is None else found.to_json()
-        output.print_json({"kind": "rules", "ok": True, **listed})
-        return
-    from hardtack.questions.rules import view as rulebook
+    from hardtack.questions.rules import view
 
     if pack is None:
-        rulebook.show_packs(found)
+        packs = hardtack.rules()
+        if as_json:
+            output.print_json({"kind": "rules", "ok": True, "packs": packs.to_dict("records")})
+        else:
+            view.show_packs(packs)
+    elif as_json:
+        output.print_json({"kind": "rules", "ok": True, **hardtack.rules(pack).to_json()})
     else:
-        rulebook.show_rulebook(found, full)
+        view.show_rulebook(hardtack.rules(pack), full)
 
 
 def schema(

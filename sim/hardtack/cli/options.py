@@ -1,7 +1,7 @@
 """The options that commands share, and their values as Python."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -9,9 +9,10 @@ from hardtack.errors import Place
 
 if TYPE_CHECKING:
     from hardtack.files.scenario import Scenario
+    from hardtack.files.toml import TomlTable
 
 File = Annotated[Path, Argument(metavar="SCENARIO", help="A scenario's TOML file.")]
-Runs = Annotated[int | None, Option(help="How many journeys to simulate.  [default: 10000]")]
+RunCount = Annotated[int | None, Option(help="How many journeys to simulate.  [default: 10000]")]
 Seed = Annotated[int, Option(help="Chooses the dice. The same seed gives the same results.")]
 Set = Annotated[
     list[str] | None,
@@ -28,8 +29,8 @@ Out = Annotated[
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Let --out replace files that are there.")]
 Full = Annotated[bool, Option("--full", help="Print all the tables, whole, not just a screenful.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
-Precision = Annotated[
+AsJson = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+Widths = Annotated[
     list[str] | None,
     Option(
         metavar="METRIC=WIDTH",
@@ -54,16 +55,26 @@ def pairs(given: list[str] | None, option: str, last: bool = False) -> dict[str,
     return found
 
 
-def settings(given: list[str] | None, option: str = "--set", last: bool = False) -> dict[str, Any]:
+def settings(given: list[str] | None, option: str = "--set", last: bool = False) -> "TomlTable":
     """As `pairs`, with the values read."""
     from hardtack.files.grid import typed
 
     return {key: typed(value) for key, value in pairs(given, option, last).items()}
 
 
-def widths(given: list[str] | None) -> dict[str, Any]:
+def widths(given: list[str] | None) -> dict[str, float]:
     """The metrics and widths of --precision. A party's name in a metric may hold an =."""
-    return settings(given, "--precision", last=True)
+    from hardtack.language.words import number
+
+    return {
+        metric: Place("options", f"precision.{metric}").checked(number, width)
+        for metric, width in settings(given, "--precision", last=True).items()
+    }
+
+
+def comma_separated(given: list[str] | None) -> list[str]:
+    """The words of a repeatable option, each of which may give several."""
+    return [each.strip() for text in given or () for each in text.split(",")]
 
 
 def loaded(file: Path, changes: list[str] | None) -> "Scenario":

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -25,7 +25,7 @@ def working() -> Iterator[None]:
         waiting.stop()
 
 
-def print_json(data: Any) -> None:
+def print_json(data: object) -> None:
     print(json.dumps(data, indent=1, allow_nan=False, default=str))
 
 
@@ -37,9 +37,10 @@ def trouble(error: OSError | MemoryError) -> str:
     """What the machine refused, and what to do about it."""
     cause = getattr(error, "strerror", None) or str(error) or "out of memory"
     file = getattr(error, "filename", None)
-    locked = getattr(error, "errno", None) == errno.EACCES
-    advice = " If another program, such as Excel, has it open, close it there."
-    return f"{f'{file}: ' if file else ''}{cause}.{advice * locked}"
+    said = f"{file}: {cause}." if file else f"{cause}."
+    if getattr(error, "errno", None) == errno.EACCES:
+        said += " If another program, such as Excel, has it open, close it there."
+    return said
 
 
 def tell(

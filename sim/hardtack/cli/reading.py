@@ -1,9 +1,8 @@
 """The commands that read the rules without simulating: check and odds."""
 
 import sys
-from dataclasses import asdict
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -13,20 +12,21 @@ from hardtack.cli import output
 from hardtack.cli.study import Study
 from hardtack.errors import Place
 
+if TYPE_CHECKING:
+    from hardtack.questions.odds.view import OddsResult
+
 _MOST_FINDINGS = 16
 """As many as fit on a screen."""
 
 
 def check(
-    file: o.File, changes: o.Set = None, full: o.Full = False, as_json: o.Json = False
+    file: o.File, changes: o.Set = None, full: o.Full = False, as_json: o.AsJson = False
 ) -> None:
     """Validate a scenario and read its rules for flaws, without simulating."""
     with output.working():
         findings = hardtack.check(o.loaded(file, changes))
     if as_json:
-        output.print_json(
-            {"kind": "check", "ok": True, "answer": findings.answer, **asdict(findings)}
-        )
+        output.print_json(findings.to_json())
     else:
         print(findings.text(None if full else _MOST_FINDINGS))
 
@@ -39,16 +39,16 @@ def odds(
     out: o.Out = None,
     overwrite: o.Overwrite = False,
     full: o.Full = False,
-    as_json: o.Json = False,
+    as_json: o.AsJson = False,
 ) -> None:
     """Work out exact yields by activity, terrain and season, and the pace they can feed."""
     from hardtack.questions.odds.command import odds_result
     from hardtack.results import formats
 
-    if markdown + csv + as_json > 1:
+    if [markdown, csv, as_json].count(True) > 1:
         raise Place("options").error("choose one of --markdown, --csv and --json.")
 
-    def text(result: Any) -> str:
+    def text(result: "OddsResult") -> str:
         if markdown:
             return result.markdown
         # The byte-order mark is for Excel, and a terminal would show it.

@@ -1,7 +1,7 @@
 """The commands that simulate a trip: run, sweep and replay."""
 
 import sys
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -10,13 +10,17 @@ from hardtack.cli import options as o
 from hardtack.cli import output
 from hardtack.cli.study import Study, usual_folder, with_shared_options
 
+if TYPE_CHECKING:
+    from hardtack.display.base import Shown
+    from hardtack.files.scenario import Scenario
+
 
 @with_shared_options
 def run(
     study: Study,
     file: o.File,
-    runs: o.Runs = None,
-    precision: o.Precision = None,
+    runs: o.RunCount = None,
+    precision: o.Widths = None,
     max_runs: o.MaxRuns = 1_000_000,
     log_runs: Annotated[
         int | None, Option(help="How many runs keep day logs. By default 1,000, or as many as fit.")
@@ -24,9 +28,11 @@ def run(
 ) -> None:
     """Simulate a scenario many times, and say how the party fares."""
 
-    def ask(trip: Any) -> Any:
-        wanted = {"precision": o.widths(precision), "max_runs": max_runs}
-        return hardtack.run(trip, runs, log_runs=log_runs, **wanted, **study.how)
+    def ask(scenario: "Scenario") -> "Shown":
+        widths = o.widths(precision)
+        return hardtack.run(
+            scenario, runs, log_runs=log_runs, precision=widths, max_runs=max_runs, **study.how
+        )
 
     study.answer(file, ask, usual_folder(file))
 
@@ -46,8 +52,8 @@ def sweep(
     metric: Annotated[
         list[str] | None, Option(help="A metric to show and chart. Repeatable.")
     ] = None,
-    runs: o.Runs = None,
-    precision: o.Precision = None,
+    runs: o.RunCount = None,
+    precision: o.Widths = None,
     max_runs: o.MaxRuns = 1_000_000,
 ) -> None:
     """Simulate every combination of some settings. If stopped, the same command resumes."""
@@ -85,10 +91,10 @@ def replay(
     run: Annotated[
         str, Option(help="A run's number, worst, median, or a percentile: p90.")
     ] = "median",
-    runs: o.Runs = None,
+    runs: o.RunCount = None,
 ) -> None:
     """Tell one run day by day, with every roll."""
-    study.answer(file, lambda trip: hardtack.replay(trip, run, runs, **study.how))
+    study.answer(file, lambda scenario: hardtack.replay(scenario, run, runs, **study.how))
 
 
 COMMANDS = (run, sweep, replay)

@@ -3,7 +3,10 @@
 import errno
 import io
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 
 class _Pipe(io.FileIO):
@@ -11,14 +14,15 @@ class _Pipe(io.FileIO):
 
     failed = False
 
-    def write(self, data: Any) -> int:
+    def write(self, data: "ReadableBuffer") -> int:
+        size = memoryview(data).nbytes
         try:
-            return len(data) if self.failed else super().write(data)
+            return size if self.failed else super().write(data)
         except OSError as error:
             self.failed = True  # so that any other error, such as a full disk, is told only once
             if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
                 raise
-            return len(data)
+            return size
 
 
 def prepare() -> None:

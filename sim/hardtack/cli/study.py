@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import wraps
 from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from hardtack.cli import options as o
 from hardtack.cli import output
@@ -17,6 +17,17 @@ from hardtack.results import claim, disk
 if TYPE_CHECKING:
     from hardtack.display.base import Shown
     from hardtack.files.scenario import Scenario
+
+
+R = TypeVar("R", bound="Shown")
+
+
+class _How(TypedDict):
+    """The arguments that every question's function takes."""
+
+    seed: int
+    workers: int | None
+    scheduler: str | None
 
 
 @dataclass
@@ -30,19 +41,18 @@ class Study:
     out: o.Out = None
     overwrite: o.Overwrite = False
     full: o.Full = False
-    as_json: o.Json = False
+    as_json: o.AsJson = False
 
     @property
-    def how(self) -> dict[str, Any]:
-        """Those that every question's function takes."""
+    def how(self) -> _How:
         return {"seed": self.seed, "workers": self.workers, "scheduler": self.scheduler}
 
     def answer(
         self,
         file: Path,
-        ask: Callable[["Scenario"], "Shown"],
+        ask: Callable[["Scenario"], R],
         usual: Path | None = None,
-        text: Callable[[Any], str] | None = None,
+        text: Callable[[R], str] | None = None,
         load: Callable[[Path, list[str] | None], "Scenario"] = o.loaded,
     ) -> None:
         """Loads a scenario, asks about it, and prints and saves the result, even if one fails.
@@ -52,8 +62,9 @@ class Study:
         """
         with ExitStack() as stack:
             with output.working():
-                stack.enter_context(self._reserved(trip := load(file, self.changes)))
-                result = ask(trip)
+                scenario = load(file, self.changes)
+                stack.enter_context(self._reserved(scenario))
+                result = ask(scenario)
             # Charts take longer than most answers, so only JSON, which names the folder, waits.
             try:
                 if not self.as_json:
@@ -104,7 +115,7 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     _, *own = signature(command).parameters.values()
 
     @wraps(command)
-    def with_them(**given: Any) -> None:
+    def with_them(**given: Any) -> None:  # as Typer gives them
         command(Study(**{name: given.pop(name) for name in shared}), **given)
 
     vars(with_them)["__signature__"] = Signature([*own, *shared.values()])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from hardtack.results.phrases import amount, percent
 from hardtack.results.tables import PERCENTILES
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 FADE_BELOW = 0.9
@@ -38,7 +39,7 @@ def bands(
 
     A column called `limit` is drawn too, as the most that can be carried.
     """
-    legend: list[tuple[object, str]] = []
+    legend: list[style.LegendEntry] = []
     limits = []
     for position, (name, days) in enumerate(series.items()):
         colour = style.colour(position)
@@ -70,20 +71,23 @@ def bands(
     style.label(ax, whose + title, "day, and under it the runs still going", y, legend)
 
 
-def _figures(quantity: str, whose: str, day: Mapping[str, Any]) -> str:
+def _figures(quantity: str, whose: str, day: Mapping[str, float]) -> str:
     low, median, high = (amount(day[f"{quantity}_p{p}"]) for p in (5, 50, 95))
     said = f"median {median}; nine in ten {low} to {high} ({day['runs']:,} runs)"
     return f"day {day['day']}\n{whose}{said}"
 
 
-def _shares(names: Mapping[str, str], day: Mapping[str, Any]) -> str:
+def _shares(names: Mapping[str, str], day: Mapping[str, float]) -> str:
     return "\n".join([f"day {day['day']}", *(f"{names[n]}: {percent(day[n])}" for n in names)])
 
 
 def _parts(days: pd.DataFrame) -> list[tuple[slice, float]]:
     """The days that rest on nearly all runs and the days after them, each with its opacity."""
     solid, drawn = _days_with(days, FADE_BELOW), _days_with(days, STOP_BELOW)
-    return [(slice(solid), 1.0), (slice(solid - 1, drawn), FADED)][: 1 + (solid < drawn)]
+    parts = [(slice(solid), 1.0)]
+    if solid < drawn:
+        parts.append((slice(solid - 1, drawn), FADED))
+    return parts
 
 
 def _days_with(days: pd.DataFrame, share: float) -> int:
@@ -95,16 +99,16 @@ def _last_day(series: Iterable[pd.DataFrame]) -> int:
     return max(int(days["day"].iloc[_days_with(days, STOP_BELOW) - 1]) for days in series)
 
 
-def _median(ax: "Axes", days: pd.DataFrame, quantity: str, colour: str, dashes: str) -> Any:
+def _median(ax: "Axes", days: pd.DataFrame, quantity: str, colour: str, dashes: str) -> "Artist":
     x, y = days["day"].to_numpy(), days[f"{quantity}_p50"].to_numpy()
-    look: dict[str, Any] = {"color": colour, "ls": dashes, "marker": "o" if len(x) < 4 else ""}
-    lines = [ax.plot(x[part], y[part], lw=2, alpha=alpha, **look) for part, alpha in _parts(days)]
+    plot = partial(ax.plot, color=colour, ls=dashes, marker="o" if len(x) < 4 else "", lw=2)
+    lines = [plot(x[part], y[part], alpha=alpha) for part, alpha in _parts(days)]
     return lines[0][0]
 
 
 def _band(
     ax: "Axes", days: pd.DataFrame, quantity: str, ends: tuple[int, int], colour: str, alpha: float
-) -> object:
+) -> "Artist":
     x, (low, high) = days["day"].to_numpy(), (days[f"{quantity}_p{p}"].to_numpy() for p in ends)
     edge = 12 if len(x) == 1 else 0  # a band of one day has no width but its edge
     fills = [
@@ -131,11 +135,13 @@ def _count_runs(ax: "Axes", series: list[pd.DataFrame]) -> None:
 def _name_counts(ax: "Axes", series: Mapping[str, pd.DataFrame]) -> None:
     """Says beside each row of counts whose it is."""
     digits = max(len(f"{days['runs'].iloc[0]:,}") for days in series.values())
-    tick: Any = ax.xaxis.majorTicks[0]
+    tick = ax.xaxis.majorTicks[0]
+    # Matplotlib's stubs say that `get_pad` gives None.
+    pad: float = tick.get_pad()  # type: ignore[func-returns-value, assignment]
     ax.annotate(
         "\n".join(["day", *style.apart(list(series), 14)]),
         (0, 0),
-        (-4 - 2.5 * digits, -tick.get_pad() - tick.get_tick_padding()),
+        (-4 - 2.5 * digits, -pad - tick.get_tick_padding()),
         xycoords="axes fraction",
         textcoords="offset points",
         ha="right",
@@ -177,7 +183,7 @@ def outcomes_by_day(ax: "Axes", days: pd.DataFrame, whose: str, last: int) -> No
 def race(ax: "Axes", series: Mapping[str, pd.DataFrame], won: Mapping[str, float]) -> None:
     """The share of runs in which each party has arrived by each night, and how often it wins."""
     last = _last_day(series.values())
-    legend: list[tuple[object, str]] = []
+    legend: list[style.LegendEntry] = []
     short = style.apart(list(series), 18)
     for position, (name, days) in enumerate(series.items()):
         x = np.append(days["day"], max(last, days["day"].iloc[-1]) + 1)

@@ -3,9 +3,10 @@
 Matplotlib is slow to import, so whatever draws is imported only when it is needed.
 """
 
+from collections.abc import Sequence
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from hardtack.results.disk import Files
 from hardtack.results.folder import save
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -31,7 +33,12 @@ class Shown(Presented):
 
         yield from report_files(self)
 
-    def plot(self, name: str | None = None, ax: Any = None, **options: Any) -> "Figure":
+    def plot(
+        self,
+        name: str | None = None,
+        ax: "Axes | Sequence[Axes] | np.ndarray | None" = None,
+        **options: object,
+    ) -> "Figure":
         """The main chart, or the one named.
 
         `ax` is an Axes of your own for the chart's first panel, or several for as many panels.
@@ -55,7 +62,7 @@ class Shown(Presented):
         chart = charts[name or next(iter(charts))]
         if ax is None:
             return canvas.figure(chart)
-        axes = np.ravel(ax)
+        axes = np.array(ax, object).ravel()
         for panel, own in zip(chart.panels, axes, strict=False):
             canvas.draw(panel, own)
         return axes[0].figure.figure  # the whole figure, if the axes are on a subfigure

@@ -3,19 +3,22 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator
+from matplotlib.transforms import Bbox
 from PIL import Image
 
 from hardtack.display import style
@@ -58,13 +61,18 @@ class Sheet(Figure):
     cells: Sequence[tuple[float, float, float, float]] = ()
     """The left, top, width and height of each panel with its labels, in inches from the top."""
 
-    def draw(self, renderer: Any) -> None:
+    def draw(self, renderer: RendererBase) -> None:
         with quiet_about_glyphs():
             super().draw(renderer)
 
-    def get_tightbbox(self, *args: Any, **options: Any) -> Any:
+    def get_tightbbox(
+        self,
+        renderer: RendererBase | None = None,
+        *,
+        bbox_extra_artists: Iterable[Artist] | None = None,
+    ) -> Bbox:
         with quiet_about_glyphs():
-            return super().get_tightbbox(*args, **options)
+            return super().get_tightbbox(renderer, bbox_extra_artists=bbox_extra_artists)
 
     def pixels(self) -> np.ndarray:
         canvas = self.canvas if isinstance(self.canvas, FigureCanvasAgg) else FigureCanvasAgg(self)
@@ -119,9 +127,9 @@ def _strip(footer: str, width: float) -> np.ndarray:
 def _small_print(sheet: Sheet, footer: str) -> None:
     lines = textwrap.wrap(footer, int((sheet.get_figwidth() - 0.2) * 72 / (_SMALL_PRINT * 0.56)))
     sheet.foot = 0.1 + len(lines) * _SMALL_PRINT * 1.25 / 72
-    look: dict[str, Any] = {"size": _SMALL_PRINT, "color": style.GREY, "linespacing": 1.2}
-    at = sheet.dpi_scale_trans
-    _literal(sheet.text(0.1, sheet.foot - 0.02, "\n".join(lines), va="top", transform=at, **look))
+    text = sheet.text(0.1, sheet.foot - 0.02, "\n".join(lines), transform=sheet.dpi_scale_trans)
+    text.set(va="top", size=_SMALL_PRINT, color=style.GREY, linespacing=1.2)
+    _literal(text)
 
 
 def draw(panel: Panel, ax: Axes) -> None:
@@ -182,7 +190,7 @@ def _margins(ax: Axes) -> tuple[float, float, float, float]:
     left = 14 + _widest(ax.yaxis) + _height(ax.get_ylabel())
     for text in [text for text in ax.texts if text.get_gid() == style.MARGINAL]:
         left = max(left, 8 + (ax.bbox.x0 - text.get_window_extent().x0) * 72 / ax.figure.dpi)
-    right = 16 + 50 * bool(ax.child_axes)
+    right = 66 if ax.child_axes else 16  # a colour bar is a child
     pad = ax.titleOffsetTrans.get_matrix()[1, 2] * 72 / ax.figure.dpi  # type: ignore[attr-defined]
     above = 4 + pad + _height(ax.get_title())
     ticks = max(map(_height, _tick_labels(ax.xaxis)), default=0)

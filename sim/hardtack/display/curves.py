@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from hardtack.results.phrases import amount, fixed, percent, rounded, with_inter
 from hardtack.results.result import Result
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 _MOST_ROWS = 30
@@ -22,15 +23,17 @@ _MOST_WORDS = 200
 """An axis names each of its words up to this many, which no picture could hold more of."""
 
 
-def curve(ax: "Axes", x: Any, rows: pd.DataFrame, metric: str, colour: str, **look: Any) -> Any:
-    """A metric against some numbers, with its interval as a band. Returns the line."""
-    order = np.argsort(np.asarray(x), kind="stable")
-    x = np.asarray(x)[order]
+def _curve(
+    ax: "Axes", rows: pd.DataFrame, key: str, metric: str, colour: str, dashes: str
+) -> "Artist":
+    """A metric against a setting's numbers, with its interval as a band. Returns the line."""
+    order = np.argsort(rows[key].to_numpy(), kind="stable")
+    x = rows[key].to_numpy()[order]
     y, low, high = (rows[metric + end].to_numpy(float)[order] for end in ("", "_low", "_high"))
     ax.fill_between(x, low, high, color=colour, alpha=0.22, lw=0)
     if len(x) <= 40:
         ax.vlines(x, low, high, color=colour, lw=1)
-    return ax.plot(x, y, color=colour, lw=2, marker="o" if len(x) <= 40 else "", ms=4, **look)[0]
+    return ax.plot(x, y, color=colour, lw=2, marker="o" if len(x) <= 40 else "", ms=4, ls=dashes)[0]
 
 
 def marked_curves(
@@ -40,20 +43,21 @@ def marked_curves(
     key: str,
     metric: str,
     cut: pd.DataFrame,
-) -> list[tuple[object, str]]:
+) -> list[style.LegendEntry]:
     """A metric against one setting, for each party, with a cross on the rows in `cut`.
 
     Words get a row each, not a curve. Returns the legend, for the caller to add to and show.
     """
     series = dict(iter(table.groupby("party", sort=False)))
     values = next(iter(series.values()))[key]
-    numeric, legend = values.dtype.kind in "iuf", []
+    numeric = values.dtype.kind in "iuf"
+    legend: list[style.LegendEntry] = []
     said, what = result.setting_label(key), result.label(metric)
     for position, (name, rows) in enumerate(series.items()):
         colour = style.colour(position)
         whose = name if len(series) > 1 else what
         if numeric:
-            line = curve(ax, rows[key], rows, metric, colour, ls=style.dashes(position))
+            line = _curve(ax, rows, key, metric, colour, style.dashes(position))
             rising = rows.sort_values(key)
             tips.across(ax, rising[key], _figures(rising, {key: said}, metric, whose))
         else:
@@ -61,7 +65,8 @@ def marked_curves(
             y = np.arange(len(rows)) + 0.6 * ((position + 0.5) / len(series) - 0.5)
             ax.hlines(y, rows[f"{metric}_low"], rows[f"{metric}_high"], color=colour, lw=2)
             (line,) = ax.plot(rows[metric].to_numpy(), y, "o", color=colour, clip_on=False)
-        legend += [(line, name)] if len(series) > 1 else []
+        if len(series) > 1:
+            legend.append((line, name))
     measure = "share of runs" if is_share(metric) else f"{what}: mean"
     measure += ", 95% interval"
     title = f"{style.sentence(what)}, by {said}"
@@ -138,8 +143,8 @@ def heatmap(
     if (words_down or len(lines) <= 12) and len(columns) * 4.2 <= style.letters(ax):
         for (row, column), value in np.ndenumerate(cells):
             ink = style.ON_DARK if (value - low) / (high - low) < 0.475 else style.ON_LIGHT
-            look: dict[str, Any] = {"color": ink, "size": style.FONT - 1.5}
-            ax.text(column, row, _brief(metric, value), ha="center", va="center", **look)
+            text = ax.text(column, row, _brief(metric, value), color=ink, size=style.FONT - 1.5)
+            text.set(ha="center", va="center")
     else:
         bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.035, 1)))
         bar.ax.tick_params(labelsize=style.FONT - 1, labelcolor=style.INK, color=style.GREY)
@@ -149,15 +154,17 @@ def heatmap(
     for position, condition in enumerate(edges):
         holds = np.zeros(cells.shape, bool)
         holds[y, x] = rows[condition]
-        where = ": in every cell" if holds.all() else "" if holds.any() else ": in no cell"
-        legend.append((_outline(ax, holds, position), condition + where))
+        name = condition
+        if holds.all() or not holds.any():
+            name += ": in every cell" if holds.all() else ": in no cell"
+        legend.append((_outline(ax, holds, position), name))
     said = {key: labels[key] for key in keys}
     figures = zip(x, y, _figures(rows, said, metric, labels[metric]), strict=True)
     tips.add(ax, ((tips.around(across), tips.around(up), text) for across, up, text in figures))
     style.label(ax, title, said[keys[0]], said[keys[1]], legend)
 
 
-def _outline(ax: "Axes", holds: np.ndarray, position: int) -> object:
+def _outline(ax: "Axes", holds: np.ndarray, position: int) -> "Artist":
     """A line round the cells that hold, just inside them. Returns the line."""
     padded, inset = np.pad(holds, 1), 0.05 + 0.05 * position
     x: list[float] = []
@@ -171,7 +178,11 @@ def _outline(ax: "Axes", holds: np.ndarray, position: int) -> object:
                 a, b = way * abs(right), way * abs(down)
                 beside = padded[row + 1 + a, column + 1 + b]
                 turns = beside and padded[row + 1 + a + down, column + 1 + b + right]
-                reach = 0.5 + (inset if turns else 0 if beside else -inset)
+                reach = 0.5
+                if turns:
+                    reach += inset
+                elif not beside:
+                    reach -= inset
                 x.append(column + right * (0.5 - inset) + b * reach)
                 y.append(row + down * (0.5 - inset) + a * reach)
             x.append(np.nan)
@@ -192,7 +203,11 @@ def _brief(metric: str, value: float) -> str:
     if not is_share(metric):
         if 0 < value < 0.005:
             return "<0.01"
-        return amount(rounded(value, 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2))
+        if abs(value) >= 100:
+            return amount(rounded(value))
+        return amount(rounded(value, 1 if abs(value) >= 10 else 2))
     if value in (0, 1):
         return percent(value)
-    return "<1%" if value < 0.01 else ">99%" if value > 0.99 else f"{fixed(100 * value)}%"
+    if value < 0.01:
+        return "<1%"
+    return ">99%" if value > 0.99 else f"{fixed(100 * value)}%"

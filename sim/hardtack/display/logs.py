@@ -1,7 +1,8 @@
 """One run's timeline, and what other charts of the day logs share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,14 @@ from hardtack.results.phrases import amount, percent
 from hardtack.results.troubles import Strike
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 MOST_MEMBERS = 12
 TIMELINE = "One run, member by member. Shading marks the days of hunger, and of any other trouble."
 NO_LOGS = "No day logs were kept. Run again with log_runs above 0 to see this chart."
-_MEALS = {"short rations": style.ORANGE, "starving": style.RED}
+_MEALS = {"short rations": (style.ORANGE, 0.3), "starving": (style.RED, 0.55)}
+"""The colour and opacity of each."""
 
 
 def logged_runs(days: pd.DataFrame) -> str:
@@ -49,35 +52,32 @@ def timeline(ax: "Axes", members: pd.DataFrame, title: str, found: Sequence[Stri
         people = {name: people[name] for name in worst[:MOST_MEMBERS]}
     first, peak, healthy = members["day"].min(), members["fatigue"].max(), members["hp"].max()
     hurt = healthy > 0 and any(own["hp"].nunique() > 1 for own in people.values())
-    legend: dict[str, Any] = {}
-    for row, own in enumerate(people.values()):
+    legend: dict[str, Artist] = {}
+    for row, (member, own) in enumerate(people.items()):
         own = own.iloc[: own["alive"].sum() + 1]
         floor = row + 0.4
-        look: dict[str, Any] = {"baseline": floor, "lw": 0}
         for name, met in _meals(np.where(_present(own), own["fed"], 1)).items():
             if met.any():
-                look |= {"color": _MEALS[name], "alpha": 0.3 if name != "starving" else 0.55}
-                legend[name] = _stairs(ax, floor - 0.8 * met, first, **look)
+                legend[name] = _shade(ax, met, first, floor, *_MEALS[name])
         if (away := ~_present(own)).any():
-            look |= {"color": style.PALE, "alpha": 1, "zorder": 4}
-            legend["not with the party"] = _stairs(ax, floor - 0.8 * away, first, **look)
+            legend["not with the party"] = shade = _shade(ax, away, first, floor, style.PALE, 1)
+            shade.set_zorder(4)
         tops = floor - 0.8 * own["fatigue"].to_numpy() / (peak or 1)
         scale = f"0 to {amount(peak)}" if peak else "none"
-        legend[f"fatigue ({scale})"] = _stairs(
-            ax, tops, first, baseline=None, fill=False, color=style.BLUE, lw=1.8, zorder=3
-        )
+        legend[f"fatigue ({scale})"] = stairs = _stairs(ax, tops, first, None)
+        stairs.set(fill=False, color=style.BLUE, lw=1.8, zorder=3)
         if hurt:
             tops = floor - 0.8 * np.clip(own["hp"].to_numpy() / healthy, 0, 1)
             (line,) = ax.plot(own["day"], tops, color=style.INK, lw=1.1, ls="--")
             legend[f"hit points (0 to {amount(healthy)})"] = line
         if not own["alive"].iloc[-1]:
-            cross: dict[str, Any] = {"color": style.INK, "ms": 9, "clip_on": False}
-            (legend["death"],) = ax.plot(own["day"].iloc[-1], row, "X", **cross)
-        tips.days(ax, own, _night, row)
+            (legend["death"],) = ax.plot(
+                own["day"].iloc[-1], row, "X", color=style.INK, ms=9, clip_on=False
+            )
+        tips.days(ax, own, partial(_night, member), row)
     found = _party_wide(found)
     for row, each in enumerate(found, len(people)):
-        colour, floor = style.RED if each.grave else style.ORANGE, row + 0.4
-        _stairs(ax, floor - 0.8 * each.nights, first, baseline=floor, color=colour, lw=0)
+        _shade(ax, each.nights, first, row + 0.4, style.RED if each.grave else style.ORANGE)
         struck = np.flatnonzero(each.nights) + first
         told = [(tips.around(day), tips.around(row), f"day {day}: {each.name}") for day in struck]
         tips.add(ax, told)
@@ -94,20 +94,35 @@ def _present(members: pd.DataFrame) -> np.ndarray:
     return np.asarray(members.get("in_party", [True] * len(members)), bool)
 
 
-def _stairs(ax: "Axes", values: np.ndarray, first: int, **look: Any) -> Any:
+def _shade(
+    ax: "Axes",
+    nights: np.ndarray,
+    first: int,
+    floor: float,
+    colour: str,
+    alpha: float | None = None,
+) -> "Artist":
+    """Fills a row on some of its days."""
+    stairs = _stairs(ax, floor - 0.8 * nights, first, floor)
+    stairs.set(color=colour, alpha=alpha, lw=0)
+    return stairs
+
+
+def _stairs(ax: "Axes", values: np.ndarray, first: int, baseline: float | None) -> "Artist":
     """A step for each day from the first. `Axes.stairs` takes seconds to find a long one's size."""
     from matplotlib.patches import StepPatch
 
     starts = np.flatnonzero(np.diff(values, prepend=np.nan))
     edges = np.append(starts, len(values)) + first - 0.5
-    return ax.add_artist(StepPatch(values[starts], edges, **look))
+    # Matplotlib's stubs lack the baseline of None that its manual gives.
+    return ax.add_artist(StepPatch(values[starts], edges, baseline=baseline))  # type: ignore[arg-type]
 
 
-def _night(night: Mapping[str, Any]) -> str:
+def _night(member: str, night: Mapping[str, float]) -> str:
     state = f"ate {percent(night['fed'])} of a meal\nfatigue: {amount(night['fatigue'])}"
     state += f"\nhit points: {amount(night['hp'])}" + ("\ndead" if not night["alive"] else "")
     state = state if night.get("in_party", True) else "not with the party"
-    return f"{night['member']}, day {night['day']}\n{state}"
+    return f"{member}, day {night['day']}\n{state}"
 
 
 def timeline_height(members: pd.DataFrame, found: Iterable[Sequence[Strike]]) -> float:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from math import ceil
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
@@ -16,6 +15,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.patheffects import withStroke
+from matplotlib.typing import MarkerType
 from numpy.typing import ArrayLike
 
 from hardtack.display import map_layout, style, tips
@@ -77,7 +77,7 @@ class Drawing:
         reverse = steps["reverse"].to_numpy(int)
         self.once = (reverse < 0) | (reverse > np.arange(len(steps)))
         """One step of each pair that cover the same ground."""
-        self.legend: list[tuple[Artist | tuple[Artist, ...], str]] = []
+        self.legend: list[style.LegendEntry] = []
         self.busy = [np.empty((0, 2))]
         """Points that names should keep off."""
         ax.set(xlim=self.frame[:, 0], ylim=self.frame[:, 1], xticks=[], yticks=[])
@@ -253,7 +253,7 @@ class Drawing:
         if "x" in self.nodes:
             x, y = self.xy[named[land[named]]].T
             self.ax.scatter(x, y, 30 * self.pen**2, "white", ec=style.INK, lw=1.1, zorder=4)
-        named = named[:: -(-len(named) // _MOST_NAMES) or 1]
+        named = named[:: ceil(len(named) / _MOST_NAMES) or 1]
         texts = style.apart([str(name) for name in names[named]], 26)
         font = FontProperties(size=_NAME_SIZE, weight="bold")
         widths = [style.width(text, _NAME_SIZE, "bold") for text in texts]
@@ -273,9 +273,11 @@ class Drawing:
             label.set(parse_math=False, path_effects=[_HALO])
 
 
-def legend_key(marker: Any, size: float, **look: Any) -> Line2D:
+def legend_key(marker: MarkerType, size: float, **properties: str | float) -> Line2D:
     """A marker for the legend."""
-    return Line2D([], [], ls="", marker=marker, ms=size, **look)
+    key = Line2D([], [], ls="", marker=marker, ms=size)
+    key.set(**properties)
+    return key
 
 
 def _is_truth(layer: Layer) -> bool:

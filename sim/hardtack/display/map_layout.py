@@ -1,6 +1,7 @@
 """Where the nodes, steps and names of a map go on the page."""
 
 from collections.abc import Sequence
+from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
@@ -39,16 +40,27 @@ def _spread(count: int, steps: pd.DataFrame) -> np.ndarray:
     if count <= _MOST_RELAXED:
         dice = np.random.default_rng(0)
         xy = _relaxed(xy + dice.normal(0, 0.02, xy.shape), apart, 2)  # parts places that coincide
-        ends = np.argwhere(np.triu(direct + direct.T))
-        for power in (2, 3, 4) * 10 * (count <= _MOST_UNTANGLED):
-            if tangles := _tangles(xy, ends):
-                start = xy + dice.normal(0, 0.5, xy.shape)
-                stretch = dice.uniform(0.6, 1.2, count)
-                other = _relaxed(start, apart * np.outer(stretch, stretch), power)
-                xy = other if _tangles(other, ends) < tangles else xy
+
+        if count <= _MOST_UNTANGLED:
+            xy = _untangled(xy, apart, np.argwhere(np.triu(direct + direct.T)), dice)
         xy = xy @ np.linalg.svd(xy, full_matrices=False)[2].T
     xy *= np.where(xy[0] > 0, -1, 1) * (1, -1)  # the first place is at the upper left
     return xy * WIDTH / np.ptp(xy, axis=0).max()
+
+
+def _untangled(
+    xy: np.ndarray, apart: np.ndarray, ends: np.ndarray, dice: np.random.Generator
+) -> np.ndarray:
+    """The layout with the fewest tangles, of this one and some that are shaken and stretched."""
+    for power in islice(cycle((2, 3, 4)), 30):
+        if not (tangles := _tangles(xy, ends)):
+            break
+        start = xy + dice.normal(0, 0.5, xy.shape)
+        stretch = dice.uniform(0.6, 1.2, len(xy))
+        other = _relaxed(start, apart * np.outer(stretch, stretch), power)
+        if _tangles(other, ends) < tangles:
+            xy = other
+    return xy
 
 
 def _relaxed(xy: np.ndarray, apart: np.ndarray, power: int) -> np.ndarray:

@@ -57,7 +57,8 @@ def draw_map(
     scale = drawing.ground(drawing.shades(shade) if shade else None, unit)
     if shade:
         values = np.array(shade.values, float)
-        values[[] if home is None else home] = np.nan  # no trip leads there
+        if home is not None:
+            values[home] = np.nan  # no trip leads there
         drawing.tell(drawing.xy, values, shade)
     if edge:
         border = drawing.border(np.asarray(edge.values, bool), crossings or {})

@@ -1,7 +1,6 @@
 """How results and scenarios show themselves in Jupyter."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from hardtack.day.program import legs_of
 from hardtack.display import html
@@ -15,8 +14,10 @@ from hardtack.display.page import (
     subtitle,
 )
 from hardtack.files import paths
+from hardtack.files.facts import Model
 from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Party
+from hardtack.files.toml import TomlValue
 from hardtack.results.phrases import amount, listing
 
 _MOST_ROWS = 40
@@ -85,11 +86,11 @@ def _party_tables(scenario: Scenario, party: Party) -> Iterator[Table]:
     yield Table(f"{whose}Daily orders", ["do", "details"], orders)
 
 
-def _details(model: Any, *apart_from: str) -> str:
+def _details(model: Model, *apart_from: str) -> str:
     """The keys that a scenario sets on a leg, stop, member, order or party."""
     given = {k: v for k, v in model if k in model.model_fields_set and k not in apart_from}
     return "; ".join(f"{path} = {_said(value)}" for path, value in paths.flattened(given))
 
 
-def _said(value: Any) -> str:
+def _said(value: TomlValue) -> str:
     return f"{getattr(value, '__name__', 'function')}()" if callable(value) else setting(value)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 from hardtack.errors import Place, show, suggest
 from hardtack.language.words import word
@@ -116,11 +116,10 @@ class Dials(TypedDict):
 class Presented(Result):
     """A result with the tables, charts and diaries that its question's `view` makes of it."""
 
-    def view_tables(self) -> Sequence[Table | Code]:
-        raise NotImplementedError
+    view_charts: Callable[..., list[Chart]]
+    """A method whose parameters are the options of `plot`. The first chart is the main one."""
 
-    def view_charts(self, *args: Any, **options: Any) -> list[Chart]:
-        """The first is the main one."""
+    def view_tables(self) -> Sequence[Table | Code]:
         raise NotImplementedError
 
     def view_diaries(self) -> list[Diary]:
@@ -182,7 +181,7 @@ def caveat(result: Result) -> str:
     return " ".join([*about.caveats, remedy(about), *about.credits]).strip()
 
 
-def setting(value: Any) -> str:
+def setting(value: object) -> str:
     """A setting's value as a label."""
     if hasattr(value, "item"):
         value = value.item()

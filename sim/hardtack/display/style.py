@@ -7,8 +7,9 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, dropwhile
+from math import ceil
 from os.path import commonprefix
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from rich.cells import cell_len
 
@@ -17,8 +18,12 @@ from hardtack.results.labels import is_share
 from hardtack.results.labels import words as words
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+
+LegendEntry: TypeAlias = tuple["Artist | tuple[Artist, ...]", str]
+"""What is drawn as a key, and its name."""
 
 # Masataka Okabe and Kei Ito's palette, which holds up under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -144,7 +149,10 @@ def dress(ax: "Axes") -> None:
 
 
 def whole_numbers(axis: "Axis") -> None:
-    axis.get_major_locator().set_params(integer=True, min_n_ticks=1)  # type: ignore[call-arg]
+    from matplotlib.ticker import MaxNLocator
+
+    if isinstance(locator := axis.get_major_locator(), MaxNLocator):
+        locator.set_params(integer=True, min_n_ticks=1)
 
 
 def percentages(axis: "Axis") -> None:
@@ -166,16 +174,16 @@ def rows(ax: "Axes", names: Sequence[str], most: int = 28) -> None:
 
 
 def label(
-    ax: "Axes", title: str, x: str = "", y: str = "", legend: Sequence[tuple[Any, str]] = ()
+    ax: "Axes", title: str, x: str = "", y: str = "", legend: Sequence[LegendEntry] = ()
 ) -> None:
-    """Finishes a panel. `legend` pairs artists with their names, and goes under the title."""
+    """Finishes a panel. The legend goes under the title."""
     lines = 0
     if legend:
         names = apart([name for _, name in legend], max(letters(ax) - 4, 36))
         columns = next(
             (n for n in range(len(names), 1, -1) if _legend_letters(names, n) <= letters(ax)), 1
         )
-        lines = -(-len(names) // columns)
+        lines = ceil(len(names) / columns)
         # Names are set afterwards, because Matplotlib drops any that start with an underscore.
         key = ax.legend(
             [artist for artist, _ in legend],

@@ -4,7 +4,6 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -58,9 +57,9 @@ def panels(sheet: Sheet, name: str) -> list[str]:
         # Matplotlib would draw outlined letters as shapes, so the page outlines them.
         text.set(path_effects=[], gid=f"{_OUTLINED}-{position}")
     sink = io.StringIO()
-    settings: Any = {"svg.fonttype": "none", "font.sans-serif": ["DejaVu Sans"]}
-    settings |= {"svg.hashsalt": name, "svg.image_inline": True}
-    with mpl.rc_context(settings), quiet_about_glyphs():
+    with mpl.rc_context(), quiet_about_glyphs():
+        mpl.rc("svg", fonttype="none", hashsalt=name, image_inline=True)
+        mpl.rcParams["font.sans-serif"] = ["DejaVu Sans"]
         FigureCanvasSVG(sheet).print_svg(sink, metadata={"Date": None})
     whole = ElementTree.fromstring(sink.getvalue())
     groups = {each.get("id"): each for each in whole.iterfind(".//{*}g")}
@@ -122,7 +121,7 @@ def _tips(sheet: Sheet, ax: Axes) -> Iterator[tuple[float, float, float, float, 
 
 
 def _placed(
-    spans: list[tips.Span], limits: tuple[float, float], ends: tuple[float, float]
+    spans: list[tips.AxisRange], limits: tuple[float, float], ends: tuple[float, float]
 ) -> np.ndarray:
     """Spans along an axis as points on the page, cut to the panel."""
     shares = (np.array([each or limits for each in spans]) - limits[0]) / (limits[1] - limits[0])

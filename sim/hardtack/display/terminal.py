@@ -143,7 +143,9 @@ def show(
     """
     parts = blocks(result, sys.maxsize, detail=full)
     write = partial(_write, result, result.answer, parts, saving)
-    folder_lines = 1 + bool(result.about.own_packs) if saving else 0
+    folder_lines = 0
+    if saving:
+        folder_lines = 2 if result.about.own_packs else 1
     fit(write, width, full, result.about.notes, MOST_LINES - folder_lines)
 
 

@@ -3,9 +3,9 @@
 A panel gives them as generators, which run only if the chart goes in a report.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 _MOST_DAYS = 400
 
-Span: TypeAlias = tuple[float, float] | None
+AxisRange: TypeAlias = tuple[float, float] | None
 """From one value to another along an axis, or None for all of it."""
-Tip: TypeAlias = tuple[Span, Span, str]
+Tip: TypeAlias = tuple[AxisRange, AxisRange, str]
 
 
 def add(ax: "Axes", tips: Iterable[Tip]) -> None:
@@ -33,16 +33,20 @@ def across(ax: "Axes", x: Iterable[float], texts: Iterable[str]) -> None:
 
 
 def days(
-    ax: "Axes", table: pd.DataFrame, text: Callable[[Any], str], row: int | None = None
+    ax: "Axes",
+    table: pd.DataFrame,
+    text: Callable[[Mapping[str, float]], str],
+    row: int | None = None,
 ) -> None:
     """A tip for each day of a table, or for as many evenly spaced days as can be pointed at.
 
-    `text` is given a day's row, as a dict. With `row`, the tips keep to that row of the panel.
+    `text` is given a day's numbers by column. With `row`, the tips keep to that row of the panel.
     """
     step, up = len(table) // _MOST_DAYS + 1, None if row is None else around(row)
 
     def told() -> Iterator[Tip]:
-        for day in table.iloc[step // 2 :: step].to_dict("records"):
+        numbers = table.iloc[step // 2 :: step].select_dtypes(["number", "bool"])
+        for day in numbers.to_dict("records"):
             yield around(day["day"], step / 2), up, text(day)
 
     add(ax, told())
@@ -59,10 +63,12 @@ def around(middle: float, reach: float = 0.5) -> tuple[float, float]:
 
 def of(ax: "Axes") -> Iterator[Iterable[Tip]]:
     """The tips of each call above. A panel of bars that has none gets its bars' lengths."""
-    yield from (own := vars(ax).pop("hardtack_tips", []))
+    if own := vars(ax).pop("hardtack_tips", []):
+        yield from own
+        return
     key = ax.get_legend()
     entries = zip(key.get_patches(), key.get_texts(), strict=False) if key else ()
     names = {patch.get_facecolor(): text.get_text() for patch, text in entries}
-    for bars in [] if own else ax.containers:
+    for bars in ax.containers:
         said = (f"{names.get(b.get_facecolor(), 'length')}: {b.get_width():,.4g}" for b in bars)
         yield ((None, around(row), text) for row, text in enumerate(said))

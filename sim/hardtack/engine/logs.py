@@ -1,6 +1,7 @@
 """What the interpreter writes down as runs go by: day logs, and for a diary, every happening."""
 
 from dataclasses import dataclass, field
+from typing import TypedDict, cast
 
 import numpy as np
 from numpy import ndarray
@@ -87,7 +88,7 @@ class Happening:
     member: str
     """Empty if it happened to the party."""
     kind: str
-    details: dict[str, object]
+    details: "Details"
 
     @classmethod
     def of(cls, entry: Entry, values: list[ndarray]) -> "Happening":
@@ -96,10 +97,58 @@ class Happening:
             told[name] = entry.words[name][value.item()] if name in entry.words else value.item()
         if isinstance(code := told.get("dice"), float):
             told["dice"] = str(decoded(int(code)))
-        return cls(
-            entry.party,
-            int(str(told.pop("day"))),
-            str(told.pop("member")),
-            str(told.pop("kind")),
-            told,
-        )
+        if told["kind"] == "pool":
+            counts = dict(zip(entry.names, values, strict=True))
+            sides = range(int(counts["sides"].item()), 0, -1)
+            told["faces"] = [n for n in sides for _ in range(int(counts[f"face {n}"].item()))]
+        day, member, kind = (str(told.pop(key)) for key in ("day", "member", "kind"))
+        return cls(entry.party, int(day), member, kind, cast(Details, told))
+
+
+class Details(TypedDict, total=False):
+    """What the compiled rules tell of a happening. Each kind has a few of these."""
+
+    name: str
+    text: str
+    # An order, and its attempts.
+    order: str
+    number: float
+    # A chance, a roll or a pool.
+    chance: float
+    dice: str
+    shows: float
+    counts: bool
+    """Whether what it shows is a count of successes."""
+    sides: float
+    faces: list[int]
+    verb: str
+    # A test.
+    success: bool
+    total: float | str
+    sign: str
+    target: float | str
+    margin: float
+    of_check: bool
+    bare: bool
+    """Whether its total is just the roll before it."""
+    # A result, or a change.
+    value: float | str
+    before: float | str
+    # A factor of the march.
+    factor: float
+    stops: bool
+    # Gear and members.
+    item: str
+    gained: bool
+    joined: bool
+    replaced: bool
+    # A stock.
+    stock: str
+    amount: float
+    kind_of: str
+    lb: float
+    cache: str
+    entry: str
+    why: str
+    need: float
+    share: float

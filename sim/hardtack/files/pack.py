@@ -62,6 +62,11 @@ class PackLayer:
     text: str = field(default="", compare=False, repr=False)
     """What that file held when it was read."""
 
+    @property
+    def built_in_name(self) -> str:
+        """Empty for a user's own file."""
+        return self.file.removeprefix(BUILT_IN) if self.built_in else ""
+
 
 @dataclass(frozen=True)
 class Pack:

@@ -39,7 +39,7 @@ KINDS = (
 
 
 def read(folder: str | Path) -> Any:
-    """The result that was saved in a folder."""
+    """The result that was saved in a folder, which is of one of the KINDS."""
     folder = Path(located(folder))
     result = folders.read(folder, {each.kind: each for each in KINDS})
     # Diaries are told by running again, which only the same version is sure to do alike.

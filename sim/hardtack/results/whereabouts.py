@@ -54,30 +54,35 @@ class Whereabouts:
     def onset(
         self, nights: ndarray, exactly: bool = False, waits: Sequence[int] = ()
     ) -> Onset | None:
-        """That of the first of these nights in each run, if there are any.
-
-        A party that is staying at one of the stops numbered in `waits` is "still waiting" there.
-        """
+        """That of the first of these nights in each run, if there are any. See `places`."""
         rows = np.flatnonzero(nights)
         if not len(rows):
             return None
         rows = rows[np.unique(self.days["run"].to_numpy()[rows], return_index=True)[1]]
-        places = np.array(self.places(rows, exactly), object)
-        if waits and is_journey(self.days):
-            stop, goal = (self.days[logged(self.days, n, "party")] for n in ("stop", "bound_for"))
-            there = places == [f"at {place_name(name)}" for name in goal.iloc[rows]]
-            waiting = there & stop.iloc[rows].isin(waits).to_numpy()
-            places[waiting] = [f"still waiting {place}" for place in places[waiting]]
+        places = np.array(self.places(rows, exactly, waits), object)
         ((place, count),) = Counter(places).most_common(1)
         days = self.days["day"].to_numpy()[rows]
         day = np.sort(days[places == place])[(count - 1) // 2]
         return Onset(len(rows), int(day), bool((days == day).all()), place, count / len(rows))
 
-    def places(self, rows: ndarray, exactly: bool = False) -> list[str]:
+    def places(self, rows: ndarray, exactly: bool = False, waits: Sequence[int] = ()) -> list[str]:
         """Such as "at Ford", "on leg 2 (woods)" or "crossing the hills on the way to Ford".
 
         `exactly` names the hex or the way instead, which suits a party that is stuck there.
+        A party that is staying at one of the stops numbered in `waits` is "still waiting" there.
         """
+        places = self._places(rows, exactly)
+        if not (waits and is_journey(self.days)):
+            return places
+        stops, goals = (self.days[logged(self.days, n, "party")] for n in ("stop", "bound_for"))
+        return [
+            f"still waiting {place}"
+            if stop in waits and place == f"at {place_name(goal)}"
+            else place
+            for place, stop, goal in zip(places, stops.iloc[rows], goals.iloc[rows], strict=True)
+        ]
+
+    def _places(self, rows: ndarray, exactly: bool) -> list[str]:
         if exactly and self.nodes is not None:
             names = self.nodes["place"]
             names = names.where(names != "", self.nodes.get("hex", "")).to_numpy(object)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
+from hardtack.day.program import program_of
 from hardtack.errors import Place, ScenarioError, suggest
 from hardtack.files import export, grid, paths, together
 from hardtack.files.pack import merged
@@ -39,7 +40,7 @@ from hardtack.questions.calibrate.table import TableKey, TableLayout
 from hardtack.questions.calibrate.view import CalibrateResult
 from hardtack.questions.shared.about import assumptions, describe
 from hardtack.questions.shared.judged import ENDLESS
-from hardtack.questions.shared.load import Given, Vocabulary, load, program_of
+from hardtack.questions.shared.load import Given, Vocabulary, load
 from hardtack.questions.shared.simulator import ExecutionOptions
 from hardtack.questions.shared.survey import FIGURES
 from hardtack.questions.shared.trials import RunBudget, as_list, days_needed

@@ -10,7 +10,7 @@ from numpy import ndarray
 
 from hardtack.day.lint import notes_on
 from hardtack.day.orders import CompiledOrder
-from hardtack.day.program import Program, legs_of
+from hardtack.day.program import Program, legs_of, program_of
 from hardtack.engine.exact import OrderOdds
 from hardtack.errors import ScenarioError, TooManyWaysError
 from hardtack.files.labels import without_labels
@@ -19,8 +19,8 @@ from hardtack.files.scenario import Scenario
 from hardtack.language.dice import Faces
 from hardtack.language.mentions import leading_from, mentions
 from hardtack.limits import EPS
-from hardtack.questions.check.result import Findings
-from hardtack.questions.shared.load import Given, load, program_of
+from hardtack.questions.check.result import Findings, Flaw
+from hardtack.questions.shared.load import Given, load
 from hardtack.questions.shared.parameters import Parameters
 from hardtack.questions.shared.survey import ProbeGround, Survey
 from hardtack.results.labels import words
@@ -38,7 +38,8 @@ def check(scenario: Given) -> Findings:
     Parameters(scenario)  # refuses a reading that names no value, or does not fit it
     for path, values in scenario.axes().items():
         cells = [scenario.variant({path: value}) for value in values]
-        programs += [Program([cell]) for cell in cells if path == "rules"]
+        if path == "rules":
+            programs += [Program([cell]) for cell in cells]
     notes = [note for program in programs for note in notes_on(program)]
     flaws = [
         flaw for party in range(len(scenario.trip.party)) for flaw in _flaws(scenario, party, notes)
@@ -47,8 +48,9 @@ def check(scenario: Given) -> Findings:
         scenario.file,
         _description(scenario),
         list(dict.fromkeys(notes)),
-        list(dict.fromkeys(flaws)),
+        list(dict.fromkeys(flaw.gist + flaw.detail for flaw in flaws)),
         scenario.name,
+        flaws[0].gist if flaws else "",
     )
 
 
@@ -69,16 +71,14 @@ def _first_day(scenario: Scenario) -> str:
     """It has its weekday and season, by which a designer can check their calendar."""
     if scenario.start is None:
         return ""
-    calendar, season = (
-        scenario.calendar,
-        [*scenario.rules.seasons][scenario.pack.seasons.of(scenario.start)],
-    )
-    weekday = calendar.weekdays[calendar.weekdays_of(scenario.start) :][:1]
+    calendar = scenario.calendar
+    season = list(scenario.rules.seasons)[scenario.pack.seasons.of(scenario.start)]
+    weekday = [calendar.weekdays[calendar.weekdays_of(scenario.start)]] if calendar.weekdays else []
     day = ", ".join([*weekday, calendar.text(scenario.start, with_year=True)])
     return f"; day 1 is {day}, in {words(season)}"
 
 
-def _flaws(scenario: Scenario, party: int, notes: list[str]) -> Iterator[str]:
+def _flaws(scenario: Scenario, party: int, notes: list[str]) -> Iterator[Flaw]:
     """Those of the activities that the party orders, or that the designer's files have a part in.
 
     Adds to `notes` if some could not be read.
@@ -100,10 +100,12 @@ def _flaws(scenario: Scenario, party: int, notes: list[str]) -> Iterator[str]:
             elif isinstance(found, TooManyWaysError):
                 notes.append(f"Not every roll could be read for flaws. {found}")
             elif ordered:
-                yield f"{order.do} could not be worked out. {found}"
+                yield Flaw(f"{order.do} could not be worked out", f". {found}")
             elif "has no entry for" not in str(found):  # nobody needs one for what nobody does
                 reason = str(found).replace("a rule fails on this trip", "a rule would fail")
-                yield f"{order.do} could not be worked out, but no order uses it. {reason}"
+                yield Flaw(
+                    f"{order.do} could not be worked out, but no order uses it", f". {reason}"
+                )
         yield from _backward_rolls(survey, order, outcomes)
         yield from _idle_targets(survey, order, outcomes)
 
@@ -141,7 +143,7 @@ def _first_attempts(
 Outcomes = list[tuple[str, range, OrderOdds]]
 
 
-def _backward_rolls(survey: Survey, order: CompiledOrder, outcomes: Outcomes) -> Iterator[str]:
+def _backward_rolls(survey: Survey, order: CompiledOrder, outcomes: Outcomes) -> Iterator[Flaw]:
     """One example for each roll whose yield goes both up and down as the roll improves."""
     examples: dict[str, str] = {}
     eaten = words(survey.food)
@@ -154,7 +156,7 @@ def _backward_rolls(survey: Survey, order: CompiledOrder, outcomes: Outcomes) ->
                     where = f"for {name} in {ground.terrain} in {season}"
                     examples.setdefault(roll.address, f"{where}, {example}")
     for example in examples.values():
-        yield f"In {order.do}, a better roll can give less: {example}."
+        yield Flaw(f"In {order.do}, a better roll can give less", f": {example}.")
 
 
 def _step_backward(faces: Faces, food: ndarray, eaten: str) -> str | None:
@@ -177,8 +179,10 @@ def _can_shift(order: CompiledOrder, line: object) -> bool:
     rules, values = order.context.rules, dict(order.context.scenario.values)
     for text in (order.activity.first, order.activity.attempt):
         for node in order.context.scripts.with_called(text).walk():
-            called = rules.scripts.get(node.value) if node.kind == "do" else None
-            for name in called.takes if called else ([node.value] if node.kind in _SETTING else []):
+            assigned = [node.value] if node.kind in _SETTING else []
+            if node.kind == "do" and node.value in rules.scripts:
+                assigned = rules.scripts[node.value].takes
+            for name in assigned:
                 values[name] = [values.get(name, []), *node.mentions("name")]
     changing = {*_CHANGING, *rules.markers, *rules.stocks, *order.roster.tracks}
     changing |= {stock.share for stock in rules.stocks.values() if stock.share}
@@ -187,7 +191,7 @@ def _can_shift(order: CompiledOrder, line: object) -> bool:
     return not changing.isdisjoint(leading_from(read, values))
 
 
-def _idle_targets(survey: Survey, order: CompiledOrder, outcomes: Outcomes) -> Iterator[str]:
+def _idle_targets(survey: Survey, order: CompiledOrder, outcomes: Outcomes) -> Iterator[Flaw]:
     """Tests whose result is the same for every member however the dice fall."""
     results: dict[tuple[str, str, str], set[bool]] = defaultdict(set)
     for _, places, outcome in outcomes:
@@ -206,4 +210,4 @@ def _idle_targets(survey: Survey, order: CompiledOrder, outcomes: Outcomes) -> I
             terrains[text, aim, seen.pop()].append(terrain)
     for (text, aim, passed), where in terrains.items():
         who = f"nobody in {survey.party.name} can {'miss' if passed else 'reach'}"
-        yield f"In {order.do}, {who} {aim} in {listing(where)}: {text}"
+        yield Flaw(f"In {order.do}, {who} {aim} in {listing(where)}", f": {text}")

@@ -1,10 +1,17 @@
 """The result of `check`."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from hardtack.results.labels import words
 from hardtack.results.phrases import counted, listing
+
+
+class Flaw(NamedTuple):
+    gist: str
+    """What is wrong, in a few words."""
+    detail: str
+    """What follows that, from its first mark of punctuation."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,8 @@ class Findings:
     """Better rolls that give less, and targets that nobody can reach or miss."""
     name: str = ""
     """The scenario's."""
+    gist: str = ""
+    """That of the first flaw."""
 
     @property
     def answer(self) -> list[str]:
@@ -28,7 +37,7 @@ class Findings:
         verdict = f"but has {listing(counts)}" if counts else "and no flaws were found in its rules"
         lines = [f"{self.name} is valid, {verdict}."]
         if self.flaws:
-            gist = words(re.split(r"[:.](?: |$)", self.flaws[0])[0])
+            gist = words(self.gist)
             lines.append(f"{gist[0].upper()}{gist[1:]}.")
         return [*lines, f"{self.description}."]
 
@@ -39,6 +48,10 @@ class Findings:
         if most is not None and len(found) > most:
             found[most:] = [f"And {len(found) - most:,} more. --full shows them all."]
         return "\n".join([" ".join(self.answer), "", *found]).rstrip()
+
+    def to_json(self) -> dict[str, object]:
+        own = {name: value for name, value in asdict(self).items() if name != "gist"}
+        return {"kind": "check", "ok": True, "answer": self.answer, **own}
 
     def __repr__(self) -> str:
         return self.text()

@@ -3,10 +3,11 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hardtack import limits
 from hardtack.errors import ScenarioWarning, brief
+from hardtack.files.toml import TomlValue
 from hardtack.questions.shared.load import Given, load
 from hardtack.questions.shared.simulator import RUNS, whole_option
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def explore(
     scenario: Given,
-    settings: Iterable[str] | Mapping[str, Any] = (),
+    settings: Iterable[str] | Mapping[str, object] = (),
     runs: int = RUNS,
     seed: int = 0,
 ) -> "Explorer":
@@ -33,11 +34,11 @@ def explore(
     # The widget shows the warnings itself.
     with warnings.catch_warnings(action="ignore", category=ScenarioWarning):
         scenario = load(scenario)
-    choices: dict[str, Any] = {}
+    choices: dict[str, list[TomlValue] | None] = {}
     if isinstance(settings, Mapping):
         for path, values in settings.items():  # one at a time, since they make no grid
-            choices |= scenario.axes({path: values})
+            choices.update(scenario.axes({path: values}))
     else:
-        listed = isinstance(settings, Iterable) and not isinstance(settings, str)
-        choices = dict.fromkeys(map(str, settings if listed else [settings]))
+        is_one = isinstance(settings, str) or not isinstance(settings, Iterable)
+        choices = dict.fromkeys([str(settings)] if is_one else map(str, settings))
     return Explorer(scenario, choices, whole_option("runs", runs, 1, limits.RUNS), seed)

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from functools import partial
 from itertools import dropwhile
-from math import ceil, floor, log10
-from typing import Any
+from math import ceil, floor
 
 import ipywidgets as widgets
 import tomlkit
@@ -17,7 +15,9 @@ from hardtack.files import export, grid, paths
 from hardtack.files.pack import built_in_names
 from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Trip
+from hardtack.files.toml import TomlTable, TomlValue, is_number
 from hardtack.questions.shared.parameters import Parameters, tidy
+from hardtack.questions.shared.span import round_step
 
 _MOST_AT_FIRST, _MOST_STOPS = 12, 130
 _NAMES = re.compile(r"unit|(party|route|ways)\.(.*\.)?(name|do)")
@@ -25,14 +25,14 @@ _NAMES = re.compile(r"unit|(party|route|ways)\.(.*\.)?(name|do)")
 _OPTIONAL = re.compile(r"deadline|party\.(.*\.)?(hours|until|who|stay|turn_back)")
 """These get an empty box if the scenario leaves them out."""
 _OF_THE_TRIP = ("rules", "season", "route", "ways", "places", "party")
-_SLID = (int, float)
+
 _PARTY = r"party\.([^.]+\.)?"
 
 
-def movable(scenario: Scenario) -> dict[str, object]:
+def movable(scenario: Scenario) -> TomlTable:
     """Every setting, by key path. Only playing a change can show that it makes no difference."""
     own = {k: v for k, v in scenario.tables.items() if k not in Trip.model_fields}
-    rules = {
+    rules: TomlTable = {
         **own,
         "values": scenario.values,
         "record": scenario.trip.record,
@@ -44,7 +44,7 @@ def movable(scenario: Scenario) -> dict[str, object]:
     return {
         path: value
         for path, value in (settings | unset | formulas).items()
-        if _can_be_typed(value) and not _NAMES.fullmatch(path)
+        if value is not None and _can_be_typed(value) and not _NAMES.fullmatch(path)
     }
 
 
@@ -54,12 +54,12 @@ def _can_be_typed(value: object) -> bool:
     return isinstance(value, bool | int | float | str | date)
 
 
-def _typed(value: Any) -> str:
+def _typed(value: TomlValue) -> str:
     """A value as its box shows it, whole."""
     return tomlkit.item(value).as_string() if isinstance(value, list | tuple) else setting(value)
 
 
-def first_settings(scenario: Scenario, settings: dict[str, object]) -> list[str]:
+def first_settings(scenario: Scenario, settings: TomlTable) -> list[str]:
     """The few that most designers reach for: what the party sets out with, then how it goes."""
     extras = {key for party in scenario.trip.party for key in party.model_extra or ()}
     amounts = "|".join(map(re.escape, ["rations", *extras]))
@@ -88,8 +88,8 @@ class Control(widgets.VBox):
     def __init__(
         self,
         path: str,
-        choices: Sequence[Any] | None,
-        moved: Callable[[str, Any], None],
+        choices: Sequence[TomlValue] | None,
+        moved: Callable[[str, TomlValue], None],
         removed: Callable[[str], None],
     ) -> None:
         self.path, self._choices, self._moved, self._quiet = path, choices, moved, False
@@ -102,13 +102,13 @@ class Control(widgets.VBox):
         self.remover.on_click(lambda _: removed(path))
         self.remover.style.font_size = "11px"
         self._inputs = widgets.HBox()
-        self.box: Any = None
-        self.slider: Any = None
-        self.stops: list[Any] = []
+        self.box: widgets.ValueWidget = None
+        self.slider: widgets.IntSlider = None
+        self.stops: list[TomlValue] = []
         """The values that its slider can take, if it has one."""
         super().__init__([widgets.HBox([self._label, self.remover]), self._inputs])
 
-    def show(self, scenario: Scenario, name: str, value: Any) -> None:
+    def show(self, scenario: Scenario, name: str, value: TomlValue | None) -> None:
         """Shows the value in force, or None if this pack has no such setting."""
         self._quiet = True
         try:
@@ -120,7 +120,7 @@ class Control(widgets.VBox):
         finally:
             self._quiet = False
 
-    def _show(self, scenario: Scenario, value: Any) -> None:
+    def _show(self, scenario: Scenario, value: TomlValue) -> None:
         words = self._choices or _words_for(scenario, self.path)
         if words and not all(self._slides(scenario, each) for each in words):
             options = tuple((setting(each), each) for each in dict.fromkeys([*words, value]))
@@ -137,7 +137,7 @@ class Control(widgets.VBox):
         self.box.layout.width = beside if sliding else "calc(100% - 4px)"
         self._inputs.children = [self.slider, self.box] if sliding else [self.box]
 
-    def _use(self, kind: type, **options: Any) -> Any:
+    def _use(self, kind: type[widgets.ValueWidget], **options: object) -> widgets.ValueWidget:
         """Its box, which is made anew if it is of another kind."""
         if type(self.box) is not kind:
             self.box, self.stops = kind(layout={"flex": "none"}), []
@@ -147,50 +147,58 @@ class Control(widgets.VBox):
             setattr(self.box, name, option)
         return self.box
 
-    def _slides(self, scenario: Scenario, value: Any) -> bool:
-        return type(value) in _SLID or _is_date(scenario, self.path, value)
+    def _slides(self, scenario: Scenario, value: TomlValue) -> bool:
+        return is_number(value) or _is_date(scenario, self.path, value)
 
-    def _slide_to(self, scenario: Scenario, value: Any) -> None:
-        number: Any
-        order: Callable[[Any], float] = float
-        if _is_date(scenario, self.path, value):
-            order = scenario.calendar.day
-            (number,) = scenario.calendar.written([order(value)])
-        elif (
-            number := value if type(value) in _SLID else Parameters(scenario).number(value)
-        ) is None:
+    def _stops_around(self, scenario: Scenario, value: TomlValue) -> list[TomlValue]:
+        """Those that were asked for, or that it has if they span the value, or else new ones."""
+        is_date = _is_date(scenario, self.path, value)
+
+        def order(stop: TomlValue) -> float:
+            return stop if is_number(stop) else scenario.calendar.day(stop)
+
+        def alike(stops: Sequence[TomlValue]) -> list[TomlValue]:
+            """A deadline may be a date or a number, and another pack may have another calendar."""
+            own = (stop for stop in stops if self._slides(scenario, stop))
+            return [stop for stop in own if _is_date(scenario, self.path, stop) == is_date]
+
+        old = alike(self.stops)
+        is_within = old and order(old[0]) < order(value) < order(old[-1])
+        usual = alike(self._choices or ()) or (
+            old if is_within else _stops(scenario, self.path, value)
+        )
+        by_order = {order(stop): stop for stop in (*usual, value)}
+        return [by_order[at] for at in sorted(by_order)]
+
+    def _slide_to(self, scenario: Scenario, value: TomlValue) -> None:
+        if (stop := _as_stop(scenario, self.path, value)) is None:
             self.stops = []
             return
-        else:
-            number = tidy(number)
-
-        def alike(stops: Sequence[Any] | None) -> list[Any]:
-            """A deadline may be a date or a number, and another pack may have another calendar."""
-            is_date = partial(_is_date, scenario, self.path)
-            own = (stop for stop in stops or () if self._slides(scenario, stop))
-            return [stop for stop in own if is_date(stop) == is_date(number)]
-
-        if number not in self.stops:
-            old = alike(self.stops)
-            within = old and order(old[0]) < order(number) < order(old[-1])
-            usual = alike(self._choices) or (old if within else _stops(scenario, self.path, number))
-            by_order = {order(stop): stop for stop in (*usual, number)}
-            self.stops = [by_order[at] for at in sorted(by_order)]
+        if stop not in self.stops:
+            self.stops = self._stops_around(scenario, stop)
         if self.slider is None:
             # It holds a position among the stops. A browser would round any other number.
             self.slider = widgets.IntSlider(readout=False, layout={"flex": "1", "min_width": "0"})
             self.slider.observe(lambda change: self._tell(self.stops[change.new]), "value")
         with self.slider.hold_sync():
             self.slider.max = len(self.stops) - 1
-            self.slider.value = self.stops.index(number)
+            self.slider.value = self.stops.index(stop)
 
-    def _tell(self, value: Any) -> None:
+    def _tell(self, value: TomlValue) -> None:
         if not self._quiet:
             self._moved(self.path, value)
 
 
 def _is_date(scenario: Scenario, path: str, value: object) -> bool:
     return grid.is_dated(path) and scenario.calendar.find(value) is not None
+
+
+def _as_stop(scenario: Scenario, path: str, value: TomlValue) -> TomlValue | None:
+    """A date or a number as a slider has it, however it was written. None for anything else."""
+    if _is_date(scenario, path, value):
+        return scenario.calendar.written([scenario.calendar.day(value)])[0]
+    number = value if is_number(value) else Parameters(scenario).number(value)
+    return None if number is None else tidy(number)
 
 
 def _words_for(scenario: Scenario, path: str) -> Sequence[str]:
@@ -209,38 +217,39 @@ def _words_for(scenario: Scenario, path: str) -> Sequence[str]:
     return list(menus.get(key, ()))
 
 
-def _stops(scenario: Scenario, path: str, value: Any) -> list[Any]:
+def _stops(scenario: Scenario, path: str, value: TomlValue) -> list[TomlValue]:
     """Values around one, as far as the rules allow. A date has 26 weeks each way."""
     parameters, calendar = Parameters(scenario), scenario.calendar
-    stops: list[Any]
-    if _is_date(scenario, path, value):
+    stops: Sequence[TomlValue]
+    if is_number(value):
+        stops = _round_numbers(parameters, path, value)
+    else:
         day, week = calendar.day(value), calendar.week_length
         stops = calendar.written([day + week * n for n in range(-26, 27)])
-    else:
-        stops = _round_numbers(parameters, path, value)
-    for _ in range(2):  # from each end in turn
-        stops = [*dropwhile(lambda stop: not parameters.allows(path, stop), stops)][::-1]
-    return stops
+
+    def is_refused(stop: TomlValue) -> bool:
+        return not parameters.allows(path, stop)
+
+    from_the_top = list(dropwhile(is_refused, reversed(stops)))
+    return list(dropwhile(is_refused, reversed(from_the_top)))
 
 
 def _round_numbers(parameters: Parameters, path: str, value: float) -> list[float]:
     """From nothing to a few times the value."""
-    trip, key, size = parameters.scenario, path.rpartition(".")[2], abs(value)
+    scenario, key, size = parameters.scenario, path.rpartition(".")[2], abs(value)
     skill = ".skills." in path
     # A 1 is most often a factor, such as an appetite, but among the named values it may count days.
     factor = value == 1 and not (skill or key == "hours" or path.startswith("values."))
-    if key in trip.rules.stocks or ".food_lb." in path:
+    if key in scenario.rules.stocks or ".food_lb." in path:
         top, least = max(4 * size, 100), 1.0
     elif (
         parameters.fractional(path)
         or "chance" in path
         or (factor and parameters.allows(path, 0.25))
     ):
-        top, least = 1 if size < 1 else 2 * size, 0.5 * (key == "hours")
+        top, least = 1 if size < 1 else 2 * size, 0.5 if key == "hours" else 0.0
     else:
         top, least = max(2 * size, 8), 0.5 if key == "hours" else 1.0
     low = min(2 * value, -5 if skill and value < 5 else 0)
-    rough = max((top - low) / _MOST_STOPS, least)
-    power = 10.0 ** floor(log10(rough))
-    step = next(n * power for n in (1, 2, 5, 10) if n * power >= rough - 1e-12)
+    step = round_step(max((top - low) / _MOST_STOPS, least))
     return [tidy(n * step) for n in range(floor(low / step), ceil(top / step) + 1)]

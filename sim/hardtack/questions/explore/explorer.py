@@ -5,17 +5,17 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import ipywidgets as widgets
 from IPython.display import display
-from matplotlib.figure import Figure
 
 from hardtack.display import html
+from hardtack.display.canvas import Sheet
 from hardtack.display.page import caveat, setting, small_print
 from hardtack.errors import Place, ScenarioError, suggest
 from hardtack.files import editing, grid
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.questions.explore import controls, drawing
 from hardtack.questions.explore.kept import KeptCopy
 from hardtack.questions.explore.panels import panels
@@ -41,27 +41,31 @@ class Picture(bytes):
 class _State:
     """All that a move changes. It is replaced whole, so an interrupt cannot split it."""
 
-    wanted: dict[str, Any]
+    wanted: TomlTable
     """Every move, including those that the pack in force has no use for."""
-    changes: dict[str, Any]
-    sight: Snapshot
+    changes: TomlTable
+    snapshot: Snapshot
     moved: str = ""
     """The last setting to be moved."""
     unmoved: "_State | None" = None
     """How things would stand with that setting left alone, unless it has been."""
 
     @cached_property
-    def settings(self) -> dict[str, Any]:
-        return controls.movable(self.sight.scenario)
+    def settings(self) -> TomlTable:
+        return controls.movable(self.snapshot.scenario)
 
 
 class Explorer(widgets.VBox):
     """Controls for a scenario's settings, beside a chart that follows them."""
 
     def __init__(
-        self, scenario: Scenario, choices: Mapping[str, Sequence[Any] | None], runs: int, seed: int
+        self,
+        scenario: Scenario,
+        choices: Mapping[str, Sequence[TomlValue] | None],
+        runs: int,
+        seed: int,
     ) -> None:
-        self._trip, self._player = scenario, Player(scenario, runs, seed)
+        self._original, self._player = scenario, Player(scenario, runs, seed)
         self._run = partial(run, runs=runs, seed=seed)
         self._state = self._start = _State({}, {}, self._player.play({}))
         self._result: RunResult | None = None
@@ -83,7 +87,7 @@ class Explorer(widgets.VBox):
         self.search = widgets.Combobox(placeholder="Search for a setting", layout=wide)
         self.search.observe(lambda change: self._found(change.new), "value")
         self.text = widgets.HTML()
-        self.file_name = widgets.Text(str(editing.spare_name(self._trip.source)), layout=wide)
+        self.file_name = widgets.Text(str(editing.spare_name(self._original.source)), layout=wide)
         self.saver = widgets.Button(description="Save as", layout={"width": "auto"})
         self.saver.on_click(lambda _: self._save_clicked())
         self.saved = widgets.HTML()
@@ -110,10 +114,10 @@ class Explorer(widgets.VBox):
     @property
     def scenario(self) -> Scenario:
         """The scenario with the chosen settings."""
-        return self._state.sight.scenario
+        return self._state.snapshot.scenario
 
     @property
-    def changes(self) -> dict[str, Any]:
+    def changes(self) -> TomlTable:
         """The settings that have been moved, by key path."""
         return dict(self._state.changes)
 
@@ -125,14 +129,14 @@ class Explorer(widgets.VBox):
         return self._result
 
     @property
-    def figure(self) -> Figure:
-        now = self._state.sight
-        return drawing.figure(panels(self._start.sight, now), small_print(now.result.about))
+    def figure(self) -> Sheet:
+        now = self._state.snapshot
+        return drawing.figure(panels(self._start.snapshot, now), small_print(now.result.about))
 
     @property
     def toml(self) -> str:
         """The original file with the chosen settings written in, to save beside it."""
-        return editing.edited(self.scenario, self._trip.source.folder)
+        return editing.edited(self.scenario, self._original.source.folder)
 
     def save(self, path: str | Path, overwrite: bool = False) -> Path:
         """Writes the scenario with the chosen settings, so that it runs from where it is saved."""
@@ -149,15 +153,15 @@ class Explorer(widgets.VBox):
         except ScenarioError as error:
             self.saved.value = controls.label(f"Not saved. {error}")
 
-    def add(self, path: str, choices: Sequence[Any] | None = None) -> None:
+    def add(self, path: str, choices: Sequence[TomlValue] | None = None) -> None:
         """Shows a control for one more setting."""
         self._add(path, choices)
         self._show()
 
-    def _add(self, path: str, choices: Sequence[object] | None = None) -> None:
+    def _add(self, path: str, choices: Sequence[TomlValue] | None = None) -> None:
         if path not in self._state.settings:
             hint = suggest(path, self._state.settings)
-            raise self._trip.place_of(path).error(f"is not a setting that can be moved. {hint}")
+            raise self._original.place_of(path).error(f"is not a setting that can be moved. {hint}")
         self.controls[path] = controls.Control(path, choices, self._moved, self._removed)
 
     def _found(self, text: str) -> None:
@@ -174,26 +178,26 @@ class Explorer(widgets.VBox):
             del self.controls[path]
             self._show()
 
-    def set(self, path: str, value: Any) -> bytes:
+    def set(self, path: str, value: object) -> bytes:
         """Moves a setting as its control would, and returns the redrawn chart as a PNG."""
         try:
             if path not in self.controls:
                 self._add(path)
-            value = grid.plain(value, Place(self._trip.file, path))
-            self._apply({**self._state.wanted, path: value}, path)
+            plain = grid.plain(value, Place(self._original.file, path))
+            self._apply({**self._state.wanted, path: plain}, path)
         finally:
             self._show()
-        return Picture(self.figure.png())  # type: ignore[attr-defined]
+        return Picture(self.figure.png())
 
     def reset(self) -> None:
         """Puts every setting back where it started."""
         self._state = self._start
         self._show()
 
-    def _moved(self, path: str, value: object) -> None:
+    def _moved(self, path: str, value: TomlValue) -> None:
         self._guarded({**self._state.wanted, path: value}, path)
 
-    def _guarded(self, wanted: dict[str, object], moved: str = "") -> None:
+    def _guarded(self, wanted: TomlTable, moved: str = "") -> None:
         """Makes a move for a widget, which has no cell to show an error in."""
         try:
             self._apply(wanted, moved)
@@ -203,18 +207,18 @@ class Explorer(widgets.VBox):
         except KeyboardInterrupt:
             self._show("Interrupted. The controls show the settings that these figures are for.")
 
-    def _apply(self, wanted: dict[str, object], moved: str) -> None:
+    def _apply(self, wanted: TomlTable, moved: str) -> None:
         changes = self._in_force(wanted, moved)
-        sight = self._player.play(changes, moved, wanted.get(moved))
+        snapshot = self._player.play(changes, moved, wanted.get(moved))
         unmoved = self._without(wanted, moved) if moved in changes else None
-        self._state = _State(wanted, changes, sight, moved, unmoved)
+        self._state = _State(wanted, changes, snapshot, moved, unmoved)
 
-    def _in_force(self, wanted: dict[str, object], moved: str = "") -> dict[str, object]:
+    def _in_force(self, wanted: TomlTable, moved: str = "") -> TomlTable:
         """The moves that mean something under the chosen pack. The rest are kept aside."""
         changes = {"rules": wanted["rules"]} if "rules" in wanted else {}
         if changes.get("rules") == self._start.settings["rules"]:
             changes = {}
-        scenario = self._trip.variant(changes)
+        scenario = self._original.variant(changes)
         unmoved = controls.movable(scenario) if changes else self._start.settings
         for path, value in wanted.items():
             if path == "rules" or path not in unmoved or _same(value, unmoved[path]):
@@ -226,10 +230,10 @@ class Explorer(widgets.VBox):
                 if path == moved:
                     raise
         if moved and moved not in unmoved:
-            raise self._trip.place_of(moved).error(f"is no setting of {scenario.base.name}.")
+            raise self._original.place_of(moved).error(f"is no setting of {scenario.base.name}.")
         return changes
 
-    def _without(self, wanted: dict[str, object], moved: str) -> _State | None:
+    def _without(self, wanted: TomlTable, moved: str) -> _State | None:
         """The state with every move but one, if it can be played. A whole drag shares one."""
         others = {path: value for path, value in wanted.items() if path != moved}
         changes = self._in_force(others)
@@ -264,12 +268,12 @@ class Explorer(widgets.VBox):
 
     def _notes(self) -> list[str]:
         state, scenario = self._state, self.scenario
-        notes = list(state.sight.result.about.notes)
+        notes = list(state.snapshot.result.about.notes)
         name = partial(setting_label, scenario=scenario)
         for path, value in state.wanted.items():
             if path not in state.changes and not _same(value, state.settings.get(path)):
                 notes.append(f"Set aside under {scenario.base.name}: {name(path)}.")
-        if state.unmoved and state.sight.same_as(state.unmoved.sight):
+        if state.unmoved and state.snapshot.same_as(state.unmoved.snapshot):
             path = state.moved
             was, now = (_said(each.settings.get(path, "")) for each in (state.unmoved, state))
             notes.append(f"Changing {name(path)} from {was} to {now} has no effect on these runs.")
@@ -277,7 +281,10 @@ class Explorer(widgets.VBox):
 
     def _page(self) -> Callable[..., str]:
         """Gives the answer and chart as HTML."""
-        result, drawn = self._state.sight.result, panels(self._start.sight, self._state.sight)
+        result, drawn = (
+            self._state.snapshot.result,
+            panels(self._start.snapshot, self._state.snapshot),
+        )
         return partial(
             html.render,
             "explorer.html",

@@ -15,7 +15,7 @@ from hardtack.results.phrases import amount, percent
 
 _AVERAGED = ("days short", "days starving", "marker", "record")
 
-Figures = dict[str, dict[str, float]]
+MeansByLabel = dict[str, dict[str, float]]
 """By label, and then by party."""
 
 
@@ -56,7 +56,9 @@ class Panels:
 def panels(start: Snapshot, now: Snapshot) -> Panels:
     colours = {party: style.colour(n) for n, party in enumerate(now.result.parties)}
 
-    def bars(before: Figures, after: Figures, say: Callable[[float], str]) -> dict[str, list[Bar]]:
+    def bars(
+        before: MeansByLabel, after: MeansByLabel, say: Callable[[float], str]
+    ) -> dict[str, list[Bar]]:
         """The order goes by the start, so that nothing changes places while a slider moves."""
         found: dict[str, list[Bar]] = {}
         for label, (party, colour) in product(before | after, colours.items()):
@@ -66,8 +68,9 @@ def panels(start: Snapshot, now: Snapshot) -> Panels:
         return found
 
     def shortness(quantity: Quantity) -> tuple[float, bool]:
-        own = (t for each in start.troubles.values() for t in each if t.about == quantity[1])
-        return max((t.share for t in own), default=0), quantity[1] not in ("fatigue", "distance")
+        _, name = quantity
+        own = (t for each in start.troubles.values() for t in each if t.about == name)
+        return max((t.share for t in own), default=0), name not in ("fatigue", "distance")
 
     bands = {}
     for quantity in sorted(now.bands, key=shortness, reverse=True):
@@ -78,16 +81,16 @@ def panels(start: Snapshot, now: Snapshot) -> Panels:
     return Panels(colours, bars(*shares, percent), bars(*averages, amount), bands)
 
 
-def _figures(sight: Snapshot) -> tuple[Figures, Figures]:
+def _figures(snapshot: Snapshot) -> tuple[MeansByLabel, MeansByLabel]:
     """The shares of runs, with arrival first and then what goes wrong, and the averages."""
-    rows, about = sight.result.summary, sight.result.about
-    means: Figures = {}
+    rows, about = snapshot.result.summary, snapshot.result.about
+    means: MeansByLabel = {}
     for metric, party, mean in zip(rows["metric"], rows["party"], rows["estimate"], strict=True):
         means.setdefault(metric, {})[party] = mean
     met = [c for c in about.columns if any(means.get(c.name, {}).values())]
     shares = {"arrive": means["arrived"]}
     shares |= {about.glossary.verb(c): means[c.name] for c in met if c.measures == "first"}
-    for party, troubles in sight.troubles.items():
+    for party, troubles in snapshot.troubles.items():
         for each in troubles:
             shares.setdefault(each.verb, {})[party] = each.share
     shares |= {
@@ -96,7 +99,9 @@ def _figures(sight: Snapshot) -> tuple[Figures, Figures]:
         if (c.measures, c.form) == ("record", "rate")
     }
     averaged = (c for c in met if c.measures in _AVERAGED or c.name in ("days_to_arrive", "deaths"))
-    return shares, {sight.result.label(c.name): means[c.name] for c in averaged if c.form != "rate"}
+    return shares, {
+        snapshot.result.label(c.name): means[c.name] for c in averaged if c.form != "rate"
+    }
 
 
 def _lines(

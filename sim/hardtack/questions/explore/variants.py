@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import takewhile
 from threading import Event, main_thread
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from hardtack.display.bands import STOP_BELOW
 from hardtack.engine.cohort import Job
 from hardtack.errors import ScenarioError
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.questions.run.expect import verdicts
 from hardtack.questions.run.result import RunData, Trouble
 from hardtack.questions.run.summary import summaries
@@ -135,68 +135,70 @@ class VariantBatch:
 
 @dataclass(frozen=True)
 class _Slide:
-    """A rack for the stops of one slider."""
+    """A batch for the stops of one slider."""
 
-    others: dict[str, Any]
+    others: TomlTable
     """The changes to other settings that it was built with."""
-    asked: list[Any]
-    stops: list[Any]
+    asked: list[TomlValue]
+    stops: list[TomlValue]
     """Those of the stops asked for that it has cells for."""
-    rack: VariantBatch
+    batch: VariantBatch
 
 
 class Player:
-    """Plays a scenario with any changes. Between moves, a thread builds a rack for each slider."""
+    """Plays a scenario with any changes. Between moves, a thread builds a batch for each slider."""
 
     def __init__(self, scenario: Scenario, runs: int, seed: int) -> None:
-        self._scenario, self._rack = scenario, partial(VariantBatch, runs=runs, seed=seed)
+        self._scenario, self._batch_of = scenario, partial(VariantBatch, runs=runs, seed=seed)
         self._slides: dict[str, _Slide] = {}
         self._thread, self._outdated = ThreadPoolExecutor(1), Event()
 
-    def play(self, changes: Mapping[str, Any], moved: str = "", value: Any = None) -> Snapshot:
+    def play(self, changes: TomlTable, moved: str = "", value: TomlValue | None = None) -> Snapshot:
         """`changes` give the setting `moved` this value, if only by leaving it alone."""
         self._outdated.set()
         scenario, slide = self._scenario.variant(changes), self._slides.get(moved)
         if slide and slide.others == _without(changes, moved) and value in slide.stops:
-            return slide.rack.play(slide.stops.index(value), scenario)
-        return self._rack([scenario]).play(0, scenario)
+            return slide.batch.play(slide.stops.index(value), scenario)
+        return self._batch_of([scenario]).play(0, scenario)
 
-    def prepare(
-        self, changes: Mapping[str, object], sliders: Mapping[str, list[object]]
-    ) -> Future[None]:
-        """Starts on the racks for some sliders' stops, and gives up at the next move."""
+    def prepare(self, changes: TomlTable, sliders: Mapping[str, list[TomlValue]]) -> Future[None]:
+        """Starts on the batches for some sliders' stops, and gives up at the next move."""
         self._outdated.set()
         self._outdated = Event()
         self._slides = {path: s for path, s in self._slides.items() if path in sliders}
         return self._thread.submit(self._prepare, changes, sliders, self._outdated)
 
     def _prepare(
-        self, changes: Mapping[str, object], sliders: Mapping[str, list[object]], outdated: Event
+        self, changes: TomlTable, sliders: Mapping[str, list[TomlValue]], outdated: Event
     ) -> None:
         outdated.wait(_PAUSE)
 
-        def wanted(_: object) -> bool:
+        def is_wanted(_: object = None) -> bool:
             return not outdated.is_set() and main_thread().is_alive()
 
         # This thread would slow a move, so it checks between steps whether one has come.
-        for path, stops in takewhile(wanted, sliders.items()):
+        for path, stops in takewhile(is_wanted, sliders.items()):
             others, slide = _without(changes, path), self._slides.get(path)
             if slide and (slide.others, slide.asked) == (others, stops):
                 continue
             with suppress(ScenarioError):  # the move that meets a mistake will tell of it
-                cells = dict(
-                    takewhile(wanted, _alike(self._scenario.variant(changes), path, stops))
-                )
-                if cells and wanted(cells) and wanted(rack := self._rack([*cells.values()])):
-                    rack.warm_up(len(cells) // 2)
-                    self._slides[path] = _Slide(others, stops, list(cells), rack)
+                alike = _alike(self._scenario.variant(changes), path, stops)
+                cells = dict(takewhile(is_wanted, alike))
+                if not (cells and is_wanted()):
+                    continue
+                batch = self._batch_of([*cells.values()])
+                if is_wanted():
+                    batch.warm_up(len(cells) // 2)
+                    self._slides[path] = _Slide(others, stops, list(cells), batch)
 
 
-def _without(changes: Mapping[str, object], path: str) -> dict[str, object]:
+def _without(changes: TomlTable, path: str) -> TomlTable:
     return {key: value for key, value in changes.items() if key != path}
 
 
-def _alike(scenario: Scenario, path: str, stops: list[object]) -> Iterator[tuple[object, Scenario]]:
+def _alike(
+    scenario: Scenario, path: str, stops: list[TomlValue]
+) -> Iterator[tuple[TomlValue, Scenario]]:
     """The stops that can share a program with a scenario, each with its variant."""
     shape = structure(scenario)
     for stop in stops:

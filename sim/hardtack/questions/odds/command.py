@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hardtack.day.program import legs_of
+from hardtack.day.program import legs_of, program_of
 from hardtack.files.pack import built_in_names
 from hardtack.files.scenario import Scenario
 from hardtack.language.mentions import mentions, table_keys
@@ -17,7 +17,7 @@ from hardtack.questions.odds.view import OddsResult
 from hardtack.questions.shared.about import assumptions, describe
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.living import Land, Spot, share
-from hardtack.questions.shared.load import Given, load, program_of
+from hardtack.questions.shared.load import Given, load
 from hardtack.questions.shared.survey import FIGURES, ProbeGround, Survey, grounds_of, yields
 
 _COLUMNS = ["party", "activity", "terrain", "season", "member", *FIGURES, "lacks"]
@@ -96,7 +96,7 @@ def _on_route(scenario: Scenario, party: int) -> set[str]:
 def _grounds(scenario: Scenario, party: int) -> list[ProbeGround]:
     """Every terrain of a built-in game. A designer's own has those that their files name."""
     grounds, layers = grounds_of(scenario, party), scenario.pack.layers
-    if any(layer.built_in and layer.file.split()[-1] in built_in_names() for layer in layers):
+    if any(layer.built_in_name in built_in_names() for layer in layers):
         return list(grounds.values())
     own = {str(n): layer.tables for n, layer in enumerate(layers) if not layer.built_in}
     own["scenario"] = scenario.tables

@@ -145,9 +145,13 @@ class OddsData(Result):
             return f"{amount(hours)} h"
         return retimed(counted(hours, "hours"), self.about.hour)
 
+    @property
+    def pace_title(self) -> str:
+        return f"Living off the land: {self.about.unit} a day"
+
     def pace_by_terrain(self) -> pd.DataFrame:
         """The distance a day on full stores, and while living off the land."""
-        unit, rows = self.about.unit, self.living
+        rows = self.living
 
         def figures(distance: str, exact: str) -> pd.Series:
             about = rows[distance].notna() & ~rows[exact]
@@ -161,11 +165,11 @@ class OddsData(Result):
         ]
         columns = {
             "water": rows["water"] + rows["road"].map({True: ", road", False: ""}),
-            f"{unit} a day": figures("full_distance", "full_exact"),
-            "own orders": (figures("sustainable_distance", "exact") + fed).where(
+            "not gathering": figures("full_distance", "full_exact"),
+            "gathering as ordered": (figures("sustainable_distance", "exact") + fed).where(
                 rows["whose"] == OWN, "-"
             ),
-            "everyone at work": figures("everyone_distance", "everyone_exact"),
+            "everyone gathering": figures("everyone_distance", "everyone_exact"),
             "by": rows["everyone_by"] + kept,
         }
         table = rows[["party", "terrain", "season"]].assign(**columns)
@@ -209,7 +213,7 @@ class OddsData(Result):
         parts = {
             f"## {YIELDS.format(self.about.food)}\n": self.yields_by_terrain(),
             f"## {LOST}\n": self.distance_lost(),
-            "## Living off the land\n": self.pace_by_terrain(),
+            f"## {formats.markdown_text(self.pace_title)}\n": self.pace_by_terrain(),
             "## Sources\n": pd.DataFrame({"what these figures rest on": notes}),
         }
         return "\n".join(f"{h}\n{formats.markdown(t)}" for h, t in parts.items() if len(t))

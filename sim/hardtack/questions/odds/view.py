@@ -31,7 +31,7 @@ def tables(result: OddsData) -> list[Table]:
 def _both(result: OddsData, note: str = "") -> list[Table]:
     return [
         _whole(YIELDS.format(result.about.food), result.yields_by_terrain(), result.assumed),
-        _whole("Living off the land", result.pace_by_terrain(), f"{result.method} {note}".strip()),
+        _whole(result.pace_title, result.pace_by_terrain(), f"{result.method} {note}".strip()),
     ]
 
 
@@ -69,7 +69,8 @@ def charts(result: OddsData, party: str | None = None, season: str | None = None
     feeding += "orders, or with everyone at work if it has none that give food."
     hourly = retimed("What an hour's work gives on average.", hour)
     hourly += " Work that takes no time is left out."
-    hourly += " The panels share one scale of colour." if len(yields) > 1 else ""
+    if len(yields) > 1:
+        hourly += " The panels share one scale of colour."
     return [
         Chart("pace", feeding, pace, columns=2, height=height),
         Chart("yields", hourly, yields, columns=2, height=height),

@@ -2,7 +2,9 @@
 
 import re
 from math import inf
-from typing import Any, Unpack
+from typing import Unpack
+
+import pandas as pd
 
 from hardtack import limits
 from hardtack.day.program import Program
@@ -17,10 +19,11 @@ from hardtack.questions.replay.view import ReplayResult
 from hardtack.questions.shared.about import describe
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.load import Given, load
-from hardtack.questions.shared.runs import legs_table, runs_of, start_days
+from hardtack.questions.shared.runs import legs_table, runs_of, start_days, waiting_stops
 from hardtack.questions.shared.simulator import ExecutionOptions, Simulator, whole_option
-from hardtack.questions.shared.trails import on_the_map
+from hardtack.questions.shared.trails import MapTables, on_the_map
 from hardtack.results import tables
+from hardtack.results.glossary import Glossary
 
 _UNSAID = ("party", "bound_for")
 _PERCENTILE = re.compile(r"p(\d+\.?\d*)|(\d+\.?\d*) ?(?:%|st|nd|rd|th)", re.IGNORECASE)
@@ -69,15 +72,29 @@ def replay(
     )
 
 
-def telling(program: Program, logbook: Logbook, happenings: list[Happening]) -> dict[str, Any]:
+class Telling(MapTables):
     """The fields of a replay that its diary is written from."""
+
+    start_days: dict[str, int]
+    waits: dict[str, list[int]]
+    days: pd.DataFrame
+    members: pd.DataFrame
+    events: pd.DataFrame
+    mornings: pd.DataFrame
+    legs: pd.DataFrame
+    shown: list[str]
+    stocks: list[str]
+
+
+def telling(program: Program, logbook: Logbook, happenings: list[Happening]) -> Telling:
     days, members = tables.day_logs(logbook, list(program.columns))
     words = (name for name in days if days[name].dtype == "category" and name not in _UNSAID)
     return {
         "start_days": start_days(program.scenario),
+        "waits": waiting_stops(program.scenario),
         "days": days,
         "members": members,
-        "events": event_table(happenings, program.scenario.rules.day.hour),
+        "events": event_table(happenings, Glossary.of(program.scenario)),
         "mornings": morning_table(happenings),
         "legs": legs_table(program.scenario),
         **on_the_map(program.scenario, logbook, days),

@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import Any
+from math import nan
+from typing import NamedTuple
 
 import pandas as pd
 
-from hardtack.engine.logs import Happening
-from hardtack.results.phrases import amount, counted, listing, retimed
+from hardtack.engine.logs import Details, Happening
+from hardtack.results.glossary import Glossary
+from hardtack.results.phrases import amount, counted, listing
 
 _EVENT_TYPES = {
     "party": "str", "day": "int", "step": "str", "attempt": "int", "member": "str", "event": "str",
@@ -45,37 +47,62 @@ _HOURS = ("hours_left", "hours_owed")
 _STEPS = ("march", "meal", "night")
 
 
-def event_table(happenings: Sequence[Happening], hour: str) -> pd.DataFrame:
+class DiaryEvent(NamedTuple):
+    """A row of the table `events`."""
+
+    party: str
+    day: int
+    step: str
+    attempt: int
+    member: str
+    event: str
+    dice: str = ""
+    roll: float = nan
+    target: float = nan
+    success: bool | None = None
+    stock: str = ""
+    amount: float = nan
+    text: str = ""
+
+
+class LoggedDay(NamedTuple):
+    """A party's row of the day logs, and that day's events."""
+
+    party: str
+    number: int
+    figures: dict[str, float]
+    words: dict[str, str]
+    events: list[DiaryEvent]
+
+
+def event_table(happenings: Sequence[Happening], glossary: Glossary) -> pd.DataFrame:
     """A row for each roll, test, gain, loss and change, under the step of the day it belongs to."""
-    blank = {name: "" for name, kind in _EVENT_TYPES.items() if kind == "str"}
-    rows: list[dict[str, Any]] = []
+    rows: list[DiaryEvent] = []
     ordered = sorted((each for each in happenings if each.party), key=lambda each: each.party)
     for (party, day), today in groupby(ordered, lambda each: (each.party, each.day)):
-        step, attempt, weighed = "dawn", 0, 0
+        step, attempt, weighed = "dawn", 0, 0.0
         for each in _without_repeated_speeds(today):
-            details: dict[str, Any] = each.details
+            details = each.details
             if each.kind in ("order", *_STEPS):
                 step, attempt = details.get("order", each.kind), 0
             elif each.kind in ("script", "event"):
                 step, attempt = details["name"], 0
             elif each.kind == "attempt":
                 attempt = int(details["number"])
-            if each.kind == "change" and details["name"] in _HOURS:
-                details = details | {"name": retimed(_said(details["name"]), hour)}
-            if details.get("bare") and not (rows and rows[-1]["event"] == "roll"):
+            if details.get("bare") and not (rows and rows[-1].event == "roll"):
                 details = details | {"bare": False}  # something else was told after the roll
-            if day and (row := _described(each.kind, details)):
-                if each.kind == "gain" and weighed:
-                    row["text"] = row["text"].replace("gets", f"gets {amount(weighed)} lb,", 1)
-                place = {"party": party, "day": day, "step": step, "attempt": attempt}
-                rows.append(blank | place | {"member": each.member, "event": each.kind} | row)
+            if each.kind == "gain" and weighed:
+                details = details | {"lb": weighed}
+            blank = DiaryEvent(party, day, step, attempt, each.member, each.kind)
+            if day and (row := _described(blank, details, glossary)):
+                rows.append(row)
             weighed = details["lb"] if each.kind == "weight" else 0
-    return pd.DataFrame(rows, columns=list(_EVENT_TYPES)).astype(_EVENT_TYPES)
+    return pd.DataFrame(rows, columns=DiaryEvent._fields).astype(_EVENT_TYPES)
 
 
 def _without_repeated_speeds(today: Iterable[Happening]) -> Iterator[Happening]:
     """Speed is worked out for each stretch of ground, but a factor is told only as it changes."""
-    latest: dict[object, object] = {}
+    latest: dict[str, float] = {}
     for each in today:
         if each.kind == "speed":
             name, factor = each.details["name"], each.details["factor"]
@@ -109,11 +136,13 @@ def dice_table(
     """
     thrown: dict[tuple[str, int], list[int]] = defaultdict(list)
     for each in happenings:
-        details: dict[str, Any] = each.details
+        details = each.details
         if each.kind == "chance" and 0 < details["chance"] < 1:
             thrown[each.party, each.day].append(1)
-        elif each.kind in ("roll", "pool") and (told := _described(each.kind, details)):
-            count = re.match(r"\d+", told["dice"])
+        elif each.kind == "pool":
+            thrown[each.party, each.day].append(len(details["faces"]))
+        elif each.kind == "roll":
+            count = re.match(r"\d+", details["dice"])
             thrown[each.party, each.day].append(int(count[0]) if count else 1)
     rows = []
     for party, day in zip(days["party"], days["day"], strict=True):
@@ -122,98 +151,99 @@ def dice_table(
     return pd.DataFrame(rows, columns=["party", "day", "rolls", "dice"])
 
 
-def _said(value: Any) -> str:
+def _said(value: float | str) -> str:
     return amount(value) if isinstance(value, float) else str(value).replace("_", " ").lower()
 
 
-def _described(kind: str, details: dict[str, Any]) -> dict[str, Any] | None:
-    """The columns that tell a happening, or None if it is not worth telling."""
+def _described(blank: DiaryEvent, details: Details, glossary: Glossary) -> DiaryEvent | None:
+    """A happening's row, or None if it is not worth telling."""
+    match blank.event:
+        case "roll":
+            shows = details["shows"]
+            text = f"{details['dice']} rolls {shows:g}"
+            if details["counts"]:
+                text += " success" if shows == 1 else " successes"
+            return blank._replace(dice=details["dice"], roll=shows, text=text)
+        case "pool":
+            faces = details["faces"]
+            dice = f"{len(faces)}d{details['sides']:.0f}"
+            text = f"{dice} {details['verb']} {', '.join(map(str, faces)) or 'nothing'}"
+            return blank._replace(event="roll", dice=dice, roll=sum(faces), text=text)
+        case "speed":
+            effect = STOPPED if details["stops"] else f"slowed {100 - 100 * details['factor']:.3g}%"
+            text = f"{effect} by {_said(details['name'])}"
+            return blank._replace(amount=details["factor"], text=text)
+        case "test":
+            total, target = details.get("total"), details.get("target")
+            return blank._replace(
+                roll=total if isinstance(total, float) else nan,
+                target=target if isinstance(target, float) else nan,
+                success=details["success"],
+                text=_test(details),
+            )
+        case "gain" | "waste" | "convert" | "store" | "take" | "meal":
+            if max(details["amount"], details.get("need", 0)) <= 1e-6:
+                return None
+            event = _SPENDING.get(details.get("entry", ""), blank.event)
+            text = _stock(event, details)
+            return blank._replace(
+                event=event, stock=details["stock"], amount=details["amount"], text=text
+            )
+    told = _text(blank.event, details, glossary)
+    return None if told is None else blank._replace(text=told)
+
+
+def _text(kind: str, details: Details, glossary: Glossary) -> str | None:
+    """The words for a happening that has no figures, or None if it is not worth telling."""
     name = _said(details.get("name", ""))
     match kind:
         case "order" | "event" | "march":
-            return {"text": ""}
-        case "roll":
-            shows = details["shows"]
-            unit = (" success" if shows == 1 else " successes") * details["counts"]
-            text = f"{details['dice']} rolls {shows:g}{unit}"
-            return {"dice": details["dice"], "roll": shows, "text": text}
-        case "pool":
-            sides = int(details["sides"])
-            faces = [n for n in range(sides, 0, -1) for _ in range(int(details[f"face {n}"]))]
-            dice = f"{len(faces)}d{sides}"
-            text = f"{dice} {details['verb']} {', '.join(map(str, faces)) or 'nothing'}"
-            return {"event": "roll", "dice": dice, "roll": float(sum(faces)), "text": text}
-        case "test":
-            return _test(**details)
+            return ""
         case "result" if isinstance(details["value"], str):
-            return {"text": f"{name} is {_said(details['value'])}"}
+            return f"{name} is {_said(details['value'])}"
         case "change" if details["value"] != details["before"]:
-            return {"text": _change(name, details["before"], details["value"])}
+            name = glossary.timed(name) if details["name"] in _HOURS else name
+            return _change(name, details["before"], details["value"])
         case "death":
-            return {"text": f" from {name}"}
+            return f" {glossary.causes([details['name']], 'from')}"
         case "gear":
-            verb = "gains" if details["gained"] else "loses"
-            return {"text": f"{verb} the {_said(details['item'])}"}
+            return f"{'gains' if details['gained'] else 'loses'} the {_said(details['item'])}"
         case "roster" if details.get("replaced"):
-            return {"text": REPLACED}
+            return REPLACED
         case "roster":
-            return {"text": f"{'joins' if details['joined'] else 'leaves'} the party"}
+            return f"{'joins' if details['joined'] else 'leaves'} the party"
         case "table":
-            return {"text": f" on {name}"}
-        case "speed":
-            effect = STOPPED if details["stops"] else f"slowed {100 - 100 * details['factor']:.3g}%"
-            return {"amount": details["factor"], "text": f"{effect} by {name}"}
+            return f" on {name}"
         case "tick":
-            return {"text": name}
+            return name
         case "journey" | "remark":
-            return {"text": details["text"]}
+            return details["text"]
         case "leg":
-            return {"text": f"reaches the end of {details['name']}"}
-        case "gain" | "waste" | "convert" | "store" | "take" | "meal" if (
-            max(details["amount"], details.get("need", 0)) > 1e-6
-        ):
-            text = _stock(kind, **details)
-            event = _SPENDING.get(details.get("entry", ""), kind)
-            return {
-                "event": event,
-                "stock": details["stock"],
-                "amount": details["amount"],
-                "text": text,
-            }
+            return f"reaches the end of {details['name']}"
     return None
 
 
-def _test(
-    success: bool,
-    total: float | str | None = None,
-    sign: str = "",
-    target: float | str | None = None,
-    margin: float = 0,
-    *,
-    of_check: bool = False,
-    bare: bool = False,
-) -> dict[str, object]:
+def _test(details: Details) -> str:
     """Only a check says what success is: any other comparison may be looking for bad luck.
 
     A `bare` total is the roll that has just been told, so the text goes on from that.
     """
-    verdict = "success" if success else "failure"
-    if margin:
+    verdict = "success" if details["success"] else "failure"
+    if margin := details.get("margin"):
         verdict += f" by {amount(abs(margin))}"
-    subject = "" if bare else f"total {_said(total)}"
-    if total is None:
-        text = verdict
-    elif sign == "against":
-        text = f"{subject} against {_said(target)}: {verdict}"
-    elif of_check:
-        text = f"{subject}, needing {_AIMS[sign].format(_said(target))}: {verdict}"
-    else:
-        text = f"{subject or ', which'} is {_FINDINGS[sign][success]} {_said(target)}"
-    numbers = {k: v for k, v in (("roll", total), ("target", target)) if isinstance(v, float)}
-    return numbers | {"success": success, "text": text}
+    if "total" not in details:
+        return verdict
+    subject = "" if details.get("bare") else f"total {_said(details['total'])}"
+    sign, target = details["sign"], _said(details["target"])
+    if sign == "against":
+        return f"{subject} against {target}: {verdict}"
+    if details.get("of_check"):
+        return f"{subject}, needing {_AIMS[sign].format(target)}: {verdict}"
+    if_false, if_true = _FINDINGS[sign]
+    return f"{subject or ', which'} is {if_true if details['success'] else if_false} {target}"
 
 
-def _change(name: str, before: Any, now: Any) -> str:
+def _change(name: str, before: float | str, now: float | str) -> str:
     if name == "alive":
         return "DIES"
     if isinstance(now, bool):
@@ -221,10 +251,12 @@ def _change(name: str, before: Any, now: Any) -> str:
     return f"{name} {_said(before)} to {_said(now)}"
 
 
-def _stock(kind: str, stock: str, **details: Any) -> str:
-    quantity = counted(details["amount"], stock)
+def _stock(event: str, details: Details) -> str:
+    quantity = counted(details["amount"], details["stock"])
     sort = "" if details.get("kind_of", "plain") == "plain" else f" ({_said(details['kind_of'])})"
-    match kind:
+    match event:
+        case "gain" if "lb" in details:
+            return f"gets {amount(details['lb'])} lb, {quantity}{sort}"
         case "gain":
             return f"gets {quantity}{sort}"
         case "convert":
@@ -233,29 +265,25 @@ def _stock(kind: str, stock: str, **details: Any) -> str:
             return f"leaves {quantity} at {details['cache'].replace('_', ' ')}"
         case "take":
             return f"takes {quantity} from {details['cache'].replace('_', ' ')}"
-        case "waste":
-            verb = VERBS[_SPENDING.get(details.get("entry", ""), kind)]
-            return f"{verb} {quantity} ({_said(details['why'])})"
+        case "waste" | "use" | "pay" | "sell":
+            return f"{VERBS[event]} {quantity} ({_said(details['why'])})"
     short = f" of the {amount(details['need'])} needed" if details["share"] < 1 - 1e-9 else ""
     return f"{quantity}{short}"
 
 
-def day_lines(
-    events: Sequence[Any], day: Any, unit: str, delays: Sequence[str]
-) -> Iterator[tuple[int, str]]:
-    """One day's lines, each with its depth, from its events, its row of the day log, and
-    any `delays` that go on from an earlier day."""
-    steps = _by_step(events)
+def day_lines(day: LoggedDay, unit: str, delays: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """One day's lines, each with its depth. `delays` go on from an earlier day."""
+    steps, figures = _by_step(day.events), day.figures
     if not any(step == "march" for step, _ in steps):  # older folders have no row for a plain one
         steps.insert(sum(step not in _STEPS for step, _ in steps), ("march", []))
     for step, rows in steps:
         causes = [row.text for row in rows if row.event == "speed"]
         is_eventful = any(row.text for row in rows if row.event != "speed")
-        if step == "march" and not (day["marched"] or delays or is_eventful):
+        if step == "march" and not (figures["marched"] or delays or is_eventful):
             yield 1, f"No march: {'; '.join(causes)}." if causes else "No march."
             continue
         if step == "march":
-            marched = f"{counted(day['marched'], unit)}, making {amount(day['distance'])}"
+            marched = f"{counted(figures['marched'], unit)}, making {amount(figures['distance'])}"
             yield from _march_lines("; ".join([marched, *delays]), rows)
             continue
         lines = list(_member_lines(rows))
@@ -267,7 +295,7 @@ def day_lines(
             yield from ((2, f"{line}.") for line in lines)
 
 
-def _march_lines(marched: str, events: Sequence[Any]) -> Iterator[tuple[int, str]]:
+def _march_lines(marched: str, events: Sequence[DiaryEvent]) -> Iterator[tuple[int, str]]:
     """The march, and under it a line for each event that came up on the way."""
     ticks = [at for at, event in enumerate(events) if event.event == "tick"]
     for start, end in pairwise([-1, *ticks, len(events)]):
@@ -279,8 +307,8 @@ def _march_lines(marched: str, events: Sequence[Any]) -> Iterator[tuple[int, str
             yield 2, f"{title}: {'; '.join(told)}." if told else f"{title}."
 
 
-def _by_step(events: Sequence[Any]) -> list[tuple[str, list[Any]]]:
-    steps: list[tuple[str, list[Any]]] = []
+def _by_step(events: Sequence[DiaryEvent]) -> list[tuple[str, list[DiaryEvent]]]:
+    steps: list[tuple[str, list[DiaryEvent]]] = []
     for event in events:
         if not steps or event.step != steps[-1][0] or event.event == "order":
             steps.append((event.step, []))
@@ -288,12 +316,12 @@ def _by_step(events: Sequence[Any]) -> list[tuple[str, list[Any]]]:
     return steps
 
 
-def _joined(events: Iterable[Any]) -> str:
+def _joined(events: Iterable[DiaryEvent]) -> str:
     """Events in a row. One that starts with a space or comma goes on from the roll before it."""
     return "".join(e.text if e.text[0] in " ," else f"; {e.text}" for e in events).lstrip("; ,")
 
 
-def _member_lines(events: Sequence[Any]) -> Iterator[str]:
+def _member_lines(events: Sequence[DiaryEvent]) -> Iterator[str]:
     """A line for each member's part in each attempt. Members who fare alike share a line."""
     told = [event for event in events if event.text]
     for _, attempt in groupby(told, lambda event: event.attempt):

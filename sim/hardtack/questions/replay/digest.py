@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hardtack.day.travel import WAITS
-from hardtack.questions.replay.diary import REPLACED, STOPPED, VERBS
+from hardtack.questions.replay.diary import REPLACED, STOPPED, VERBS, DiaryEvent
 from hardtack.results.labels import words
 from hardtack.results.phrases import counted, rounded
 
@@ -28,8 +28,11 @@ class Note(NamedTuple):
     """The same for all notes that tell of the same thing. Empty for a turning point."""
 
 
-def notes(events: Sequence[Any]) -> Iterator[Note]:
-    """What is worth telling of one day's events, without the rolls."""
+def notes(events: Sequence[DiaryEvent]) -> Iterator[Note]:
+    """What is worth telling of one day's events, without the rolls.
+
+    It works from a saved table too, in which some details are only in an event's text.
+    """
     sums: dict[tuple[str, str, str], float] = defaultdict(float)
     for each in events:
         if each.event in VERBS:
@@ -49,7 +52,8 @@ def notes(events: Sequence[Any]) -> Iterator[Note]:
         elif each.event == "death":
             yield Note(f"{each.member} dies{each.text}", "")
         elif each.event == "roster":
-            yield Note(f"{each.member} {'is ' * (each.text == REPLACED)}{each.text}", "")
+            does = f"is {REPLACED}" if each.text == REPLACED else each.text
+            yield Note(f"{each.member} {does}", "")
         elif (each.event, each.text) == ("journey", WAITS):
             yield Note(WAITS, WAITS)
         elif each.event in ("journey", "leg", "store", "take"):
@@ -72,4 +76,6 @@ def weigh(today: Sequence[Note], seen: set[str]) -> Weight:
     seen |= sorts
     if "" in sorts:
         return Weight.TURNING_POINT
-    return Weight.NEW if new else Weight.AGAIN if sorts else Weight.QUIET
+    if new:
+        return Weight.NEW
+    return Weight.AGAIN if sorts else Weight.QUIET

@@ -1,23 +1,23 @@
 """The result of `replay`, and the choice of a typical or a bad run."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
 from hardtack.day.columns import DAYS_SHORT
 from hardtack.day.markers import MONEY
 from hardtack.language.words import word
-from hardtack.questions.replay.diary import day_lines
+from hardtack.questions.replay.diary import DiaryEvent, LoggedDay, day_lines
 from hardtack.questions.shared.trails import OnTheMap
 from hardtack.results import undeclared
 from hardtack.results.fates import built_in, deaths_by_cause, wins
 from hardtack.results.labels import metric_named, metrics_of, shortage, words
 from hardtack.results.metrics import FIRST
-from hardtack.results.phrases import Subject, amount, counted, listing, retimed
+from hardtack.results.phrases import Subject, amount, counted, listing
 from hardtack.results.troubles import (
     STUCK,
     Strike,
@@ -55,7 +55,15 @@ def chosen_run(runs: pd.DataFrame, which: str | float) -> int:
     else:
         found = mishaps([undeclared.column(name) for name in runs])
         losses = [each.size(runs) for each in found]
-        measures = [runs["deaths"], perished, -days * perished, stopped, *losses, fatigue, *wants]
+        measures = [
+            runs["deaths"],
+            perished,
+            -days.where(perished, 0),
+            stopped,
+            *losses,
+            fatigue,
+            *wants,
+        ]
         measures += [-runs["distance"], half_days, days]
     parties = int((runs["run"] == runs["run"].iloc[0]).sum())
     totals = [np.reshape(np.asarray(each), (-1, parties)).sum(axis=1).round(6) for each in measures]
@@ -88,6 +96,8 @@ class ReplayData(OnTheMap):
     stocks: list[str]
     start_days: dict[str, int] = field(default_factory=dict)
     """In a race, the day of the shared calendar on which each party sets out."""
+    waits: dict[str, list[int]] = field(default_factory=dict)
+    """The numbers of each party's stops that have an `until`."""
     dice: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["party", "dice"]))
     """For each party and day, the `rolls` that the rules call for, and the `dice` in them."""
     mornings: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["party"]))
@@ -145,14 +155,19 @@ class ReplayData(OnTheMap):
         days, members, runs = (t[t["party"] == party] for t in (self.days, self.members, self.runs))
         return strikes(days, members, runs, self.about.columns)
 
-    def _when_and_where(self, party: str, day: int, night: int, exactly: bool = False) -> str:
-        """A day's date, and where the party spent some night, if the logs go that far."""
+    def _when_and_where(
+        self, party: str, day: int, night: int, exactly: bool = False, waits: Sequence[int] = ()
+    ) -> str:
+        """A day's date, and where the party spent some night, if the logs go that far.
+
+        The last two are as for `Whereabouts.places`.
+        """
         where = self.whereabouts(party, self.days, self.legs)
-        places = where.places(np.flatnonzero(where.days["day"] == max(night, 1)), exactly)
+        places = where.places(np.flatnonzero(where.days["day"] == max(night, 1)), exactly, waits)
         return ", ".join(filter(None, [f"on {self.date(party, day)}", *places]))
 
     def _ending(self, own: pd.DataFrame) -> str:
-        (row,) = own.to_dict("records")
+        row = own.iloc[0]
         party, last = Subject(row["party"]), row["days"]
         said = party.name
         if self._day(party.name, 1) > 1:
@@ -182,12 +197,15 @@ class ReplayData(OnTheMap):
             if days["day"].iloc[-1] == last and not (events["text"] == "the trip ends").any():
                 return f"{said}, and {party.does('get')} home on {self.date(party.name, last)}"
             return f"{said}, and the trip ends {'there' if day == last else after}"
-        ends = {"perished": "perish", "turned_back": "turn back"}.get(row["outcome"])
-        late = self._day(party.name, last) == self.about.deadline
-        ends = ends or ("miss the deadline" if late else "run out of days")
-        return f"{said} {party.does(ends)} {self._when_and_where(party.name, last, last)}, {after}"
+        ends, waits = {"perished": "perish", "turned_back": "turn back"}.get(row["outcome"]), []
+        if not ends:
+            is_late = self._day(party.name, last) == self.about.deadline
+            ends = "miss the deadline" if is_late else "run out of days"
+            waits = self.waits.get(party.name, [])
+        where = self._when_and_where(party.name, last, last, waits=waits)
+        return f"{said} {party.does(ends)} {where}, {after}"
 
-    def _figure(self, row: Mapping[Any, Any], measures: str, of: str = "") -> float:
+    def _figure(self, row: pd.Series, measures: str, of: str = "") -> float:
         """One of a party's metrics in its row of `runs`, or 0 if it has none such."""
         value = row.get(metric_named(self.about.columns, measures, of), 0)
         return 0 if pd.isna(value) else float(value)
@@ -228,29 +246,27 @@ class ReplayData(OnTheMap):
             troubles.append(f"fatigue as high as {amount(row['peak_fatigue'])}")
         return listing(troubles[:3])
 
-    def logged_days(self) -> Iterator[tuple[dict[Any, Any], list[Any]]]:
-        """Each row of the day logs, with that day's events."""
+    def logged_days(self) -> Iterator[LoggedDay]:
         events = defaultdict(list)
-        for event in self.events.itertuples():
+        for row in self.events[list(DiaryEvent._fields)].itertuples(index=False):
+            event = DiaryEvent(*row)
             events[event.party, event.day].append(event)
-        for day in self.days.to_dict("records"):
-            yield day, events[day["party"], day["day"]]
+        for row in self.days.to_dict("records"):
+            party, number = row["party"], row["day"]
+            texts = {name: value for name, value in row.items() if isinstance(value, str)}
+            figures = {name: value for name, value in row.items() if name not in texts}
+            yield LoggedDay(party, number, figures, texts, events[party, number])
 
-    def delays(self, day: Mapping[str, Any], events: Sequence[Any]) -> list[str]:
+    def delays(self, day: LoggedDay) -> list[str]:
         """What takes up a day though none of its events says so: a long delay, or long work."""
-        found, columns = [], self.about.columns
-        if not any(event.event == "order" for event in events):
-            found += [
-                (day.get(name, 0), f"on {words(do)}")
-                for do, name in metrics_of(columns, "hours").items()
-            ]
-        if not any(
-            event.text.startswith(retimed("hours left", self.about.hour)) for event in events
-        ):
-            found += [(day.get(c.name, 0), "lost") for c in columns if c.measures == "hours lost"]
-        return [
-            f"{retimed(counted(n, 'hours'), self.about.hour)} {how}" for n, how in found if n > 0
-        ]
+        columns, timed = self.about.columns, self.about.glossary.timed
+        spent = {}
+        if not any(event.event == "order" for event in day.events):
+            spent = {f"on {words(do)}": name for do, name in metrics_of(columns, "hours").items()}
+        if not any(event.text.startswith(timed("hours left")) for event in day.events):
+            spent["lost"] = metric_named(columns, "hours lost")
+        hours = {how: day.figures.get(metric, 0) for how, metric in spent.items()}
+        return [f"{timed(counted(n, 'hours'))} {how}" for how, n in hours.items() if n > 0]
 
     def stocks_of(self, party: str) -> list[str]:
         """Those that a party ever has."""
@@ -265,16 +281,15 @@ class ReplayData(OnTheMap):
             mornings[party, number][logged(self.days, marker, "marker")] = each
         stocks = {party: self.stocks_of(party) for party in self.runs["party"]}
         journey, at, camp = is_journey(self.days), logged(self.days, "at", "party"), ""
-        for day, events in self.logged_days():
-            party, number = day["party"], day["day"]
-            morning = day | mornings[party, number]
+        for day in self.logged_days():
+            morning = day.words | mornings[day.party, day.number]
             if journey:
-                morning[at], camp = camp if number > 1 else "", day[at]
-            scenery = (morning[name] for name in self.shown if isinstance(morning[name], str))
-            scene = ", ".join(filter(None, scenery)).replace("_", " ")
-            yield 0, f"{self._heading(party, number)}: {scene}"
-            yield from day_lines(events, day, self.about.unit, self.delays(day, events))
-            if left := [counted(day[logged(self.days, s, "stock")], s) for s in stocks[party]]:
+                morning[at], camp = camp if day.number > 1 else "", day.words.get(at, "")
+            scene = ", ".join(filter(None, map(morning.get, self.shown))).replace("_", " ")
+            yield 0, f"{self._heading(day.party, day.number)}: {scene}"
+            yield from day_lines(day, self.about.unit, self.delays(day))
+            own = stocks[day.party]
+            if left := [counted(day.figures[logged(self.days, s, "stock")], s) for s in own]:
                 yield 1, f"Left: {listing(left)}."
 
     def _heading(self, party: str, day: int) -> str:
@@ -293,8 +308,8 @@ class ReplayData(OnTheMap):
     def documents(self) -> dict[str, str]:
         return {"diary.txt": f"{self!r}\n"}
 
-    def to_json(self) -> dict[str, Any]:
-        return {**super().to_json(), "diary": self.diary.split("\n")}
+    def to_json(self) -> dict[str, JsonValue]:
+        return {**super().to_json(), "diary": [*self.diary.split("\n")]}
 
     def __repr__(self) -> str:
         return "\n".join([super().__repr__(), *self.workload, "", self.diary])

@@ -30,14 +30,15 @@ def _digest(result: ReplayData) -> Table:
     stocks = list(dict.fromkeys(s for party in last for s in result.stocks_of(party)[:2]))
     seen: dict[str, set[str]] = {party: set() for party in last}
     rows, ranks = [], []
-    for day, events in result.logged_days():
-        party, today = day["party"], list(notes(events))
-        today += [Note(delay, "delay") for delay in result.delays(day, events)]
+    measured = ["distance", *(logged(result.days, stock, "stock") for stock in stocks)]
+    for day in result.logged_days():
+        party, today = day.party, list(notes(day.events))
+        today += [Note(delay, "delay") for delay in result.delays(day)]
         weight = weigh(today, seen[party])
-        ranks.append(Weight.TURNING_POINT if day["day"] in (1, last[party]) else weight)
-        amounts = [day["distance"], *(day[logged(result.days, s, "stock")] for s in stocks)]
+        ranks.append(Weight.TURNING_POINT if day.number in (1, last[party]) else weight)
+        amounts = [day.figures[name] for name in measured]
         happens = "; ".join(dict.fromkeys(note.text for note in today))
-        row = [party, result.date(party, day["day"]), *map(fixed, amounts), happens]
+        row = [party, result.date(party, day.number), *map(fixed, amounts), happens]
         rows.append(row if several else row[1:])
     columns = ["party", "", result.about.unit, *map(words, stocks), "what happens"]
     columns = columns if several else columns[1:]

@@ -4,13 +4,14 @@ import os.path
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, overload
+from typing import overload
 
 import pandas as pd
 
 from hardtack.day.program import Program
 from hardtack.errors import Place, ScenarioError
 from hardtack.files.draft import ScenarioSource
+from hardtack.files.labels import without_labels
 from hardtack.files.pack import (
     COMMON,
     FOLDER,
@@ -25,8 +26,8 @@ from hardtack.files.pack import (
 from hardtack.files.pack_schema import ORIGINS, Rules
 from hardtack.files.review import FOOD, TERRAINS
 from hardtack.files.scenario import Scenario
-from hardtack.files.toml import read_toml
-from hardtack.language.mentions import mentions
+from hardtack.files.toml import TomlTable, TomlValue, read_toml
+from hardtack.language.mentions import leading_from, mentions
 from hardtack.language.words import word
 from hardtack.questions.rules.hunger import bite
 from hardtack.questions.rules.result import BITES
@@ -94,22 +95,22 @@ def _values(pack: Pack) -> Iterator[tuple[str, object, str, str]]:
     files = [layer.file for layer in reversed(pack.layers)]
     unused = built_in(COMMON).rules.values.keys() - _reached(pack)
     for name in sorted(pack.rules.values, key=lambda n: files.index(pack.place("values", n).file)):
-        for path, value in leaves({name: pack.rules.values[name]}) if name not in unused else ():
+        if name in unused:
+            continue
+        for path, value in leaves({name: pack.rules.values[name]}):
             yield path, value, pack.origin(f"values.{path}"), notes.get(path, "")
 
 
 def _reached(pack: Pack) -> set[str]:
     """The names that the pack's rules use, directly or by way of other named formulas."""
     named = {**pack.rules.formulas, **pack.rules.values}
-    found = set(mentions({k: v for k, v in pack.tables.items() if k not in ("values", "formulas")}))
-    while more := set(mentions([named[name] for name in found & named.keys()])) - found:
-        found |= more
-    return found
+    used = {key: part for key, part in pack.tables.items() if key not in ("values", "formulas")}
+    return set(leading_from(mentions(without_labels(used)), named))
 
 
 def _comments(layer: PackLayer) -> Iterator[tuple[str, str]]:
     """The comment that ends each value's line, by the value's path."""
-    file = FOLDER / f"{layer.file.removeprefix('pack ')}.toml" if layer.built_in else layer.file
+    file = FOLDER / f"{layer.built_in_name}.toml" if layer.built_in else layer.file
     header = ""
     for line in Path(file).read_text("utf-8-sig").splitlines():
         if line.lstrip().startswith("["):
@@ -118,10 +119,10 @@ def _comments(layer: PackLayer) -> Iterator[tuple[str, str]]:
             for path, _ in leaves(found[0]):
                 section, *keys = map(word, path.split("."))
                 if section == "values" and keys:
-                    yield ".".join(keys[keys[0] in ORIGINS :]), found[1]
+                    yield ".".join(keys[1:] if keys[0] in ORIGINS else keys), found[1]
 
 
-def _split(header: str, line: str) -> tuple[dict[str, Any], str] | None:
+def _split(header: str, line: str) -> tuple[TomlTable, str] | None:
     """What a line of TOML says and its comment, or None if it is part of a longer value."""
     code, comment = "", f"{line}#"
     for _ in range(min(comment.count("#"), 9)):
@@ -139,7 +140,7 @@ def _activities(rules: Rules) -> Iterator[tuple[str, str, str, str]]:
         yield name, activity.about, ", ".join(activity.needs), ", ".join(activity.options)
 
 
-def _keys(rules: Rules) -> Iterator[tuple[str, str, Any]]:
+def _keys(rules: Rules) -> Iterator[tuple[str, str, TomlValue | None]]:
     """What a scenario may give beyond the usual keys. A default of None means off."""
     yield from ((f"skills.{name}", "member", score) for name, score in rules.skills.items())
     yield from ((name, "member", stat.default) for name, stat in rules.stats.items())

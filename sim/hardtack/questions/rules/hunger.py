@@ -1,5 +1,6 @@
 """How fast hunger and thirst bite under a pack, for one ordinary traveller on the march."""
 
+from dataclasses import replace
 from math import inf, nan
 
 import numpy as np
@@ -30,7 +31,7 @@ def bite(scenario: Scenario) -> pd.DataFrame:
     rows = []
     for diet in _DIETS:
         kept, fed = runs[diet, False], runs[diet, True]
-        death = kept["days"] * kept["perished"]
+        death = np.where(kept["perished"], kept["days"], 0)
         counts = ((fed["perished"] == 0) | (fed["recovery"] > 0)) & (fed["relief"] > 0)
         recovery = (fed["recovery"] - fed["relief"])[counts]
         days = [*map(_typical, (kept["penalty"], kept["slowed"], death))]
@@ -45,7 +46,8 @@ def _on_a_diet(scenario: Scenario, diet: str, relieved: bool) -> Scenario:
     shares = {scenario.food: food}
     if water < 1:
         party[gallons], shares[gallons] = _PLENTY, water
-    probe = ProbeGround(scenario.review.terrains[0]).probe(diet=Diet(shares, RELIEF, relieved))
+    march = ProbeGround(scenario.review.terrains[0]).probe()
+    probe = replace(march, diet=Diet(shares, RELIEF, relieved))
     return scenario.variant({"max_days": WATCHED, "party": [party]}).probed(probe)
 
 

@@ -1,7 +1,6 @@
 """The result of `rules` for one pack."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -57,7 +56,7 @@ class RulebookData:
         among = f", among them {listing(doubts)}" if doubts else ""
         return f"The pack has {counted(names.nunique(), 'values')} that you can change{among}."
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         tables = {
             name: table.astype(object).where(table.notna(), None).to_dict("records")
             for name, table in vars(self).items()

@@ -1,13 +1,12 @@
 """The packs, and one pack's rules, for the terminal and for Jupyter."""
 
-from typing import Any
-
 import pandas as pd
 
 from hardtack.display import html
 from hardtack.display.page import Table, setting
 from hardtack.display.terminal import Screen, cut, fit
 from hardtack.files.pack_schema import ORIGINS
+from hardtack.files.toml import TomlValue
 from hardtack.language.rows import label_of, span
 from hardtack.questions.rules.result import BITES, RELIEF, WATCHED, RulebookData
 
@@ -69,7 +68,10 @@ def _values_in_brief(book: RulebookData) -> Table:
 
 def _tables(book: RulebookData) -> list[Table]:
     keys = [
-        [f"each {of}" if of == "member" else "the party", ", ".join(map(_key, own.to_numpy()))]
+        [
+            f"each {of}" if of == "member" else "the party",
+            ", ".join(map(_key, own["key"], own["default"])),
+        ]
         for of, own in book.keys.groupby("of", sort=False)
     ]
     origins = [f"{o}: {meaning}." for o, meaning in ORIGINS.items() if o in set(book.values.origin)]
@@ -99,8 +101,7 @@ def _labelled(**parts: str) -> list[str]:
     return [f"{label}: {text}." for label, text in parts.items() if text]
 
 
-def _key(row: Any) -> str:
-    key, _, default = row
+def _key(key: str, default: TomlValue | None) -> str:
     return f"{key} (off)" if default is None or default != default else f"{key} {setting(default)}"
 
 

@@ -1,7 +1,7 @@
 """Bar charts of a run: how the runs end, where the food came from, and where the hours went."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -42,9 +42,11 @@ def food(ax: "Axes", party: PartyResult) -> None:
     sources = [*start.index, *map(style.words, names)]
     style.rows(ax, sources, 18)
     eaten = party.result.about.food
-    said = "{}: {} " + eaten + "\nnine runs in ten: {} to {}"
-    figures = zip(sources, rows.to_numpy(), strict=True)
-    tips.rows(ax, (said.format(name, *map(amount, row)) for name, row in figures))
+    said = (
+        f"{name}: {amount(mean)} {eaten}\nnine runs in ten: {amount(low)} to {amount(high)}"
+        for name, (mean, low, high) in zip(sources, rows.to_numpy(), strict=True)
+    )
+    tips.rows(ax, said)
     x = f"{eaten} in a run: mean, and 5th to 95th percentile"
     style.label(ax, f"{party.whose}Where the food came from", x)
 
@@ -83,14 +85,13 @@ def hours(ax: "Axes", party: PartyResult) -> None:
     style.whole_numbers(ax.xaxis)
     names = ["marching" if name == "marched" else style.words(name) for name in shown]
 
-    def told(day: Mapping[str, Any]) -> str:
-        hours = (amount(means[name][day["day"] - first]) for name in shown)
-        return "\n".join(
-            [
-                f"day {day['day']}",
-                *(f"{name}: {spent} {unit}" for name, spent in zip(names, hours, strict=True)),
-            ]
+    def told(day: Mapping[str, float]) -> str:
+        number = int(day["day"])
+        lines = (
+            f"{name}: {amount(means[key][number - first])} {unit}"
+            for key, name in zip(shown, names, strict=True)
         )
+        return "\n".join([f"day {number}", *lines])
 
     tips.days(ax, pd.DataFrame({"day": range(first, first + last)}), told)
     x = f"day ({logs.logged_runs(days)}; {going[last - 1]:,} left on day {first + last - 1})"

@@ -52,10 +52,8 @@ def run(
     """
     scenario = load(scenario)
     log_runs = None if log_runs is None else whole_option("log_runs", log_runs, 0, limits.RUNS)
-    asked, by_default = (
-        output_budget.LOG_RUNS if log_runs is None else log_runs,
-        not (runs or precision),
-    )
+    asked = output_budget.LOG_RUNS if log_runs is None else log_runs
+    by_default = not (runs or precision)
     simulator = Simulator([scenario], seed, bands=True, **how)
     wanted = Precision(runs, precision, max_runs, simulator.vocabulary)
     parties, (batch,) = [party.name for party in scenario.trip.party], simulator.batches

@@ -1,7 +1,7 @@
 """The verdicts on a scenario's `[expect]`, by the rule for bad endings."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from hardtack.files.scenario import Scenario
 from hardtack.questions.shared.load import expectations
@@ -14,10 +14,24 @@ from hardtack.results.metrics import Columns
 from hardtack.results.wording import Voice, wanted
 
 
-def verdicts(
-    scenario: Scenario, found: ByParty, runs: Mapping[str, Columns]
-) -> list[dict[str, Any]]:
-    """A row for each condition and party."""
+class Expectation(TypedDict):
+    """One condition of `[expect]`, for one party."""
+
+    condition: str
+    wish: NotRequired[str]
+    """The condition in words. Version 0.1.0 saved neither this nor `cut_short`."""
+    party: str
+    metric: str
+    estimate: float
+    low: float
+    high: float
+    verdict: str
+    cut_short: NotRequired[str]
+    """How runs that did not arrive bear on the verdict, if they do."""
+
+
+def verdicts(scenario: Scenario, found: ByParty, runs: Mapping[str, Columns]) -> list[Expectation]:
+
     wants, voice, rows = Wants(expectations(scenario)), Voice(Glossary.of(scenario)), []
     twice = wants.read_twice
     both = {
@@ -40,8 +54,16 @@ def verdicts(
             remark = "no run reaches the end"
         low, high = estimate.interval
         rows.append(
-            {"condition": str(condition), "wish": voice(wanted(condition)), "party": party}
-            | {"metric": condition.metric.name, "estimate": estimate.mean, "low": low, "high": high}
-            | {"verdict": verdict, "cut_short": remark}
+            Expectation(
+                condition=str(condition),
+                wish=voice(wanted(condition)),
+                party=party,
+                metric=condition.metric.name,
+                estimate=estimate.mean,
+                low=low,
+                high=high,
+                verdict=verdict,
+                cut_short=remark,
+            )
         )
     return rows

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import pandas as pd
 
 from hardtack.day.columns import Column
+from hardtack.questions.run.expect import Expectation
 from hardtack.questions.run.expeditions import KEYS
 from hardtack.questions.run.places import PLACE_COLUMNS
 from hardtack.questions.run.season import SeasonStory
 from hardtack.questions.run.story import Story, expected, race
 from hardtack.questions.shared.trails import OnTheMap
+from hardtack.results.conditions import BROKEN
 from hardtack.results.estimate import Estimate
 from hardtack.results.fates import built_in, deaths_by_cause, wins
 from hardtack.results.phrases import Subject
@@ -63,11 +65,7 @@ class RunData(OnTheMap):
     """A row for each party and named place."""
     expeditions: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=KEYS))
     """A row for each party and expedition of a season."""
-    expectations: list[dict[str, Any]] = field(default_factory=list)
-    """Each `[expect]` condition for each party, with its estimate and `verdict`.
-
-    `cut_short` says how runs that did not arrive bear on the verdict, if they do.
-    """
+    expectations: list[Expectation] = field(default_factory=list)
     start_days: dict[str, int] = field(default_factory=dict)
     """In a race, the day of the shared calendar on which each party sets out."""
     waits: dict[str, list[int]] = field(default_factory=dict)
@@ -126,7 +124,7 @@ class RunData(OnTheMap):
 
     @property
     def ok(self) -> bool:
-        return all(each["verdict"] != "broken" for each in self.expectations)
+        return all(each["verdict"] != BROKEN for each in self.expectations)
 
     def onsets(self, party: str) -> dict[str, Onset]:
         """By metric, when and where each trouble first strikes in the logged runs."""

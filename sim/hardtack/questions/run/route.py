@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -54,7 +54,7 @@ def troubles(ax: "Axes", party: PartyResult, found: Mapping[str, Sequence[Strike
     ax.hlines(np.arange(1, len(own)), 0, edges[-1], color=style.GREY, lw=0.5)
     ax.set(xlim=(0, edges[-1]), ylim=(len(own), -0.45), yticks=[])
     _name_legs(ax, legs)
-    legend: list[tuple[object, str]] = []
+    legend: list[style.LegendEntry] = []
     if (furthest := edges[stretch.max() + 1]) < edges[-1]:
         shade = ax.axvspan(furthest, edges[-1], color=style.PALE, lw=0, zorder=0)
         legend.append((shade, "never reached"))
@@ -64,10 +64,9 @@ def troubles(ax: "Axes", party: PartyResult, found: Mapping[str, Sequence[Strike
         lines = [
             f"{leg}, {amount(edges[at])} to {amount(edges[at + 1])} {unit}: {nights[at]:,} nights"
         ]
-        for each, counts in zip(own, struck, strict=True):
-            lines += (
-                [f"{each.name}: {percent(counts[at] / max(nights[at], 1))}"] if nights[at] else []
-            )
+        if nights[at]:
+            for each, counts in zip(own, struck, strict=True):
+                lines.append(f"{each.name}: {percent(counts[at] / nights[at])}")
         return "\n".join(lines)
 
     tips.add(ax, ((span, None, told(at)) for at, span in enumerate(pairwise(edges))))
@@ -96,5 +95,5 @@ def _name_legs(ax: "Axes", legs: pd.DataFrame) -> None:
         lengths = range(int(room / size * 2), _LEAST_LETTERS - 1, -1)
         tried = chain([names[leg]], (cut_to(most)[leg] for most in lengths))
         if text := next((each for each in tried if style.width(each, size) <= room), ""):
-            look: dict[str, Any] = {"size": size, "color": style.GREY}
-            ax.text((start + end) / 2, 0.985, text, transform=across, ha="center", va="top", **look)
+            name = ax.text((start + end) / 2, 0.985, text, transform=across, size=size)
+            name.set(color=style.GREY, ha="center", va="top")

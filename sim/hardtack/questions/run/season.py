@@ -1,6 +1,7 @@
 """What `run` says and shows of a season of expeditions."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -74,7 +75,7 @@ def _typical(values: pd.Series) -> float:
 
 def tables(expeditions: pd.DataFrame, several: bool) -> list[Table]:
     """For the screen, an even choice of the expeditions; and if that leaves any out, them all."""
-    step = -(-len(expeditions) // _MOST_ROWS)
+    step = ceil(len(expeditions) / _MOST_ROWS)
     if step <= 1:
         return [_table(expeditions, several)]
     numbers = expeditions["expedition"]
@@ -91,7 +92,9 @@ def _table(
     keys = len(cells)
     for name in rows.columns[2:]:
         if name in AMOUNTS and rows[name].any():
-            cells[_HEADINGS.get(name, name)] = [fixed(n, int(name == "days")) for n in rows[name]]
+            cells[_HEADINGS.get(name, name)] = [
+                fixed(n, 1 if name == "days" else 0) for n in rows[name]
+            ]
         elif rows[name].any() and not (name.startswith(REACHED) and rows[name].min() == 1):
             shares = [percent(share) if share == share else "" for share in rows[name]]
             cells[_HEADINGS.get(name, style.words(name))] = shares
@@ -103,7 +106,7 @@ def _table(
 def fates(ax: "Axes", expeditions: pd.DataFrame, whose: str) -> None:
     """The share of all runs that begin each expedition, retreat from it, and lose someone on it."""
     x, began = expeditions["expedition"], expeditions["began"]
-    legend: list[tuple[object, str]] = [(ax.bar(x, began, color=style.PALE), "set out")]
+    legend: list[style.LegendEntry] = [(ax.bar(x, began, color=style.PALE), "set out")]
     for name, colour in (("retreated", style.BLUE), ("lost_someone", style.RED)):
         if expeditions[name].any():
             (line,) = ax.plot(x, began * expeditions[name], color=colour, marker="o", ms=3, lw=2)

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
 from hardtack.day.columns import Column
 from hardtack.files.review import FOOD
+from hardtack.questions.run.expect import Expectation
 from hardtack.results.about import About
+from hardtack.results.conditions import BROKEN, CLOSE
 from hardtack.results.fates import built_in
 from hardtack.results.labels import metrics_of
 from hardtack.results.phrases import Subject, about_percent, counted, listing, place_name
@@ -159,6 +160,9 @@ class Story:
 
     def _place(self, trouble: Trouble) -> str:
         onset = self.onsets.get(trouble.column.name)
+        is_death = trouble.column.measures == "deaths" or trouble.column.name == "perished"
+        if is_death and self.deaths and self.deaths.keys() <= self.about.sites.keys():
+            return ""  # the causes say where
         return f", {onset.where}" if onset and onset.place else ""
 
     def _endings(self) -> list[str]:
@@ -244,10 +248,10 @@ def race(won: Mapping[str, float], finished: float) -> str:
     return f"{said}; {listing(others_said)}" if others_said else said
 
 
-def expected(rows: Sequence[Mapping[str, Any]], about: About, several: bool) -> list[str]:
+def expected(rows: Sequence[Expectation], about: About, several: bool) -> list[str]:
     """Sentences on a scenario's `expect`, which give the first that is broken or in doubt."""
-    for verdict in sorted({row["verdict"] for row in rows} - {"holds"}, key="broken".__ne__):
-        failing = [row for row in rows if row["verdict"] == verdict]
+    broken, close = ([row for row in rows if row["verdict"] == each] for each in (BROKEN, CLOSE))
+    if failing := broken or close:
         count = (
             "The expectation" if len(rows) == 1 else f"{len(failing)} of {len(rows)} expectations"
         )
@@ -257,6 +261,6 @@ def expected(rows: Sequence[Mapping[str, Any]], about: About, several: bool) -> 
         found = f"it is {rough(metric, first['estimate'])}{whose}"
         found = ", and ".join(filter(None, [found, first.get("cut_short")]))
         verb = "is" if len(failing) == 1 else "are"
-        return [f"{count} {verb} {verdict}", f"You expected that {wish}; {found}"]
+        return [f"{count} {verb} {first['verdict']}", f"You expected that {wish}; {found}"]
     remark = next((row["cut_short"] for row in rows if row.get("cut_short")), "")
     return [", though ".join(filter(None, ["every expectation holds", remark]))] if rows else []

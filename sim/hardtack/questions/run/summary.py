@@ -10,7 +10,7 @@ from hardtack.day.columns import BY_EXPEDITION
 from hardtack.files.scenario import Scenario
 from hardtack.questions.run.expeditions import expeditions_table
 from hardtack.questions.run.places import places_table
-from hardtack.questions.shared.runs import start_days
+from hardtack.questions.shared.runs import start_days, waiting_stops
 from hardtack.results.about import About
 from hardtack.results.estimate import ByParty
 from hardtack.results.metrics import Columns
@@ -41,17 +41,9 @@ def summaries(
         summary=summary.reset_index(drop=True),
         places=places_table(about, found, summary, start_days(scenario)),
         expeditions=expeditions,
-        waits=_waits(scenario),
+        waits=waiting_stops(scenario),
         homes=_homes(scenario),
     )
-
-
-def _waits(scenario: Scenario) -> dict[str, list[int]]:
-    found = {
-        party.name: [n for n, stop in enumerate(party.journey or [], 1) if stop.until is not None]
-        for party in scenario.trip.party
-    }
-    return {party: stops for party, stops in found.items() if stops}
 
 
 def _homes(scenario: Scenario) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """The tables of `run`."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -27,8 +26,11 @@ def tables(result: RunData) -> list[Table]:
     found = [_parties(parties)] if len(parties) > 1 else [_outcomes(parties[0])]
     by_expedition, *in_full = season.tables(result.expeditions, len(parties) > 1)
     found += [_expectations(result), by_expedition, _places(result)]
-    rest = [_outcomes(party) for party in parties[:MOST_PARTIES] if len(parties) > 1]
-    (rest if len(parties) > 1 else found).extend(_food(party) for party in parties)
+    rest = []
+    if len(parties) > 1:
+        rest = [*map(_outcomes, parties[:MOST_PARTIES]), *map(_food, parties)]
+    else:
+        found.append(_food(parties[0]))
     found = [table for table in found if table.rows]
     rest = [*found[_ON_SCREEN:], *rest, *in_full, *map(_everything, parties)]
     return [*found[:_ON_SCREEN], *(replace(table, detail=True) for table in rest)]
@@ -58,15 +60,18 @@ def _outcomes(party: PartyResult) -> Table:
         ]
         for name, share, low, high in rates.itertuples()
     ]
-    for metric in result.about.all_marked(_amounts(party)):
-        own = party.metrics.loc[metric]
-        interval = _interval(metric, own["low"], own["high"], party.varies(metric))
+    amounts = party.metrics.loc[_amounts(party)]
+    for metric, own in amounts.iterrows():
+        interval = _interval(
+            result.about.marked(metric), own["low"], own["high"], party.varies(metric)
+        )
         spread = f"usually {amount(own['p5'])} to {amount(own['p95'])}"
         spread = spread if own["p5"] < own["p95"] else ""
         rows.append([result.label(metric), amount(own["estimate"]), interval, spread])
     columns = ["", "", "95% interval", "when and where it begins" if story.onsets else ""]
     title = f"{party.whose}Shares and means, over {result.run_count:,} runs"
-    varies = any(row[-1].startswith("usually") for row in rows)
+    spreads = party.metrics.loc[[*amounts.index, "days_to_arrive"]]
+    varies = (spreads["p5"] < spreads["p95"]).any()
     if not any(row[2] for row in rows):
         for row in (columns, *rows):
             del row[2]
@@ -90,7 +95,8 @@ def _amounts(party: PartyResult) -> list[str]:
     """The metrics, other than rates, that are worth a line."""
     metrics = ["days", "distance"] if party.mean["arrived"] < 1 else ["days"]
     metrics += [name for name in ("wasted", "peak_fatigue") if party.metrics["p95"][name]]
-    metrics += ["deaths"] if party.metrics["p95"]["deaths"] > 1 else []
+    if party.metrics["p95"]["deaths"] > 1:
+        metrics.append("deaths")
     for column in party.declared:
         is_left = column.measures == "left" and party.mean[column.name]
         is_own = column.measures in ("marker", "record") and column.form != "rate"
@@ -132,8 +138,9 @@ def _places(result: RunData) -> Table:
     keys = len(cells)
     cells["reached"] = [percent(share) for share in places["reached"]]
     cells["first there"] = [result.about.date(day) if day == day else "" for day in places["day"]]
-    for name in (name for name in RATIONS if places[name].notna().any()):
-        cells[name] = [fixed(n, 1) if n == n else "" for n in places[name]]
+    for name in RATIONS:
+        if places[name].notna().any():
+            cells[name] = [fixed(n, 1) if n == n else "" for n in places[name]]
     title = "Places, and the mean rations there" if cells.keys() & set(RATIONS) else "Places"
     return Table(title, list(cells), list(zip(*cells.values(), strict=True)), keys=keys)
 
@@ -151,7 +158,9 @@ def _expectations(result: RunData) -> Table:
 
 
 def _food(party: PartyResult) -> Table:
-    sources: list[tuple[str, list[Any]]] = [(k, [n, None, None]) for k, n in party.provided.items()]
+    sources: list[tuple[str, list[float | None]]] = [
+        (name, [rations, None, None]) for name, rations in party.provided.items()
+    ]
     parts = [party.figures(measures) for measures in ("food", "hours", "cost")]
     for name in parts[0] | parts[2]:
         figures = [party.mean[part[name]] if name in part else None for part in parts]
@@ -161,7 +170,7 @@ def _food(party: PartyResult) -> Table:
     lines = []
     for name, means in sources:
         food, hours, cost = ("" if each is None else fixed(each, 1) for each in means)
-        share = f"{fixed(100 * means[0] / total)}%" if food and total > 0 else ""
+        share = "" if means[0] is None or total <= 0 else f"{fixed(100 * means[0] / total)}%"
         lines.append([style.words(name), food, share, hours, cost])
     lines = lines if len(lines) > 1 else []  # all of it was carried
     about = party.result.about

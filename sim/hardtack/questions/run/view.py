@@ -64,7 +64,9 @@ def charts(result: RunData, party: str | None = None, run: int | None = None) ->
 
     def each(name: str, draw: Callable[..., None], caption: str, height: float = 2.3) -> Chart:
         panels = [partial(draw, party=party) for party in parties]
-        return Chart(name, caption + rest, panels, columns=1 + (len(parties) > 2), height=height)
+        return Chart(
+            name, caption + rest, panels, columns=2 if len(parties) > 2 else 1, height=height
+        )
 
     by_day, whose = {each.name: each.dated(result.by_day) for each in parties}, _whose(parties)
     last = max(days["day"].max() for days in by_day.values())
@@ -83,7 +85,8 @@ def charts(result: RunData, party: str | None = None, run: int | None = None) ->
     if CAPACITY in result.days:
         capacities = result.days[["party", CAPACITY]]
         laden = [p for p in parties if result.days.empty or p.rows(capacities)[CAPACITY].any()]
-        held |= {LOAD: stock("load", LOAD, laden)} if laden else {}
+        if laden:
+            held[LOAD] = stock("load", LOAD, laden)
     troubles = sorted((t for p in parties for t in result.troubles(p.name)), key=lambda t: -t.share)
     pressing = [held.pop(name) for name in dict.fromkeys(t.about for t in troubles) if name in held]
     found = {p.name: result.strikes(p.name) for p in parties}

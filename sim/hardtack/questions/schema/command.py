@@ -6,9 +6,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
-from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
+from pydantic_core import core_schema
 
 from hardtack.files.fields import Model, listed, table_at
 from hardtack.files.pack import COMMON, built_in, built_in_names
@@ -16,9 +17,12 @@ from hardtack.files.pack_schema import ORIGINS, Heading, Rules
 from hardtack.files.paths import LISTS
 from hardtack.files.review import TERRAINS
 from hardtack.files.scenario_schema import Trip
-from hardtack.questions.schema.spellings import Json, in_any_spelling
+from hardtack.questions.schema.spellings import in_any_spelling
 
-_SHORT: Json = {"type": ["number", "boolean", "string", "array"]}
+if TYPE_CHECKING:
+    from pydantic._internal._core_utils import CoreSchemaOrField
+
+_SHORT: JsonSchemaValue = {"type": ["number", "boolean", "string", "array"]}
 _DECLARING = ("stats", "skills", "stocks", "settings", "markers", "activities")
 """The sections in which a scenario can add keys to parties, members and orders."""
 
@@ -29,21 +33,21 @@ class _ForToml(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
 
-    def nullable_schema(self, schema: Any) -> Json:
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 
-    def default_schema(self, schema: Any) -> Json:
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
         # Only plain defaults are shown. Older pydantic cannot encode a model that is not yet built.
         if isinstance(schema.get("default"), str | int | float):
             return super().default_schema(schema)
         return self.generate_inner(schema["schema"])
 
-    def generate_inner(self, schema: Any) -> Json:
+    def generate_inner(self, schema: "CoreSchemaOrField") -> JsonSchemaValue:
         # pydantic leaves bounds under its own names where a validator of ours comes first.
         bounds = {"ge": "minimum", "le": "maximum"}
         return {bounds.get(key, key): v for key, v in super().generate_inner(schema).items()}
 
-    def model_schema(self, schema: Any) -> Json:
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         # With `use_attribute_docstrings`, pydantic would read them at the start of every command.
         found, model = super().model_schema(schema), schema["cls"]
         for parent in reversed(model.__mro__[: model.__mro__.index(Model)]):
@@ -51,7 +55,9 @@ class _ForToml(GenerateJsonSchema):
                 found["properties"][model.model_fields[name].alias or name]["description"] = text
         return found
 
-    def function_before_schema(self, schema: Any) -> Json:
+    def function_before_schema(
+        self, schema: core_schema.BeforeValidatorFunctionSchema
+    ) -> JsonSchemaValue:
         found = super().function_before_schema(schema)
         return _one_or_many(found) if schema["function"]["function"] is listed else found
 
@@ -71,7 +77,7 @@ def _statements(module: str) -> list[ast.stmt]:
     return ast.parse(inspect.getsource(sys.modules[module])).body
 
 
-def schema() -> Json:
+def schema() -> JsonSchemaValue:
     """The JSON Schema that both scenarios and packs meet.
 
     It knows the keys that the built-in packs add to parties, members and orders, and refuses any
@@ -82,7 +88,7 @@ def schema() -> Json:
         ref_template="#/definitions/{model}",
         schema_generator=_ForToml,
     )
-    models: Json = generated["$defs"]
+    models: JsonSchemaValue = generated["$defs"]
     _allow_short_forms(models)
     _add_built_in_names(models)
     trip, rules, heading = (models.pop(name)["properties"] for name in ("Trip", "Rules", "Heading"))
@@ -112,12 +118,12 @@ def schema() -> Json:
     return in_any_spelling(usual)
 
 
-def _one_or_many(many: Json) -> Json:
-    about = {key: many.pop(key) for key in ("description",) if key in many}
+def _one_or_many(many: JsonSchemaValue) -> JsonSchemaValue:
+    about = {"description": many.pop("description")} if "description" in many else {}
     return {**about, "anyOf": [many, many["items"]]}
 
 
-def _allow_short_forms(models: Json) -> None:
+def _allow_short_forms(models: JsonSchemaValue) -> None:
     """What the loader accepts and the models alone would not."""
     for name in ("Trip", "Party"):
         keys = models[name]["properties"]
@@ -133,17 +139,17 @@ def _allow_short_forms(models: Json) -> None:
     trip["expect"] |= {"type": ["array", "string", "object"]}
 
 
-def _add_built_in_names(models: Json) -> None:
+def _add_built_in_names(models: JsonSchemaValue) -> None:
     """Lets editors offer the packs' stats, skills, options, values and words."""
 
-    def having(names: Callable[[Rules], Iterable[str]], kind: Json) -> Json:
+    def having(names: Callable[[Rules], Iterable[str]], kind: JsonSchemaValue) -> JsonSchemaValue:
         games: dict[str, list[str]] = {}
         for game in built_in_names():
             for name in names(built_in(game).rules):
                 games.setdefault(name, []).append(game)
         return {name: {**kind, "description": f"In {', '.join(g)}."} for name, g in games.items()}
 
-    def offer(key: Json, words: Iterable[str]) -> None:
+    def offer(key: JsonSchemaValue, words: Iterable[str]) -> None:
         key["anyOf"] = [{"enum": list(words)}, {"type": key.pop("type")}]
 
     trip, party, member, order, leg = (
@@ -164,16 +170,16 @@ def _add_built_in_names(models: Json) -> None:
     offer(leg["terrain"], having(lambda r: table_at(r.values, TERRAINS), {}))
 
 
-def _known_words_only(section: str, **keys: Json) -> Json:
+def _known_words_only(section: str, **keys: JsonSchemaValue) -> JsonSchemaValue:
     """The further test under a built-in pack, unless the scenario has this section of its own."""
     built = {"properties": {"rules": {"enum": list(built_in_names())}}}
     return {"if": {**built, "not": {"required": [section]}}, "then": {"properties": keys}}
 
 
-def _known_keys_only(models: Json) -> Json:
+def _known_keys_only(models: JsonSchemaValue) -> JsonSchemaValue:
     """The further test for a party under a built-in pack, where no other key can be right."""
 
-    def only(model: Json, **inner: Json) -> Json:
+    def only(model: JsonSchemaValue, **inner: JsonSchemaValue) -> JsonSchemaValue:
         # Unlike with propertyNames, editors then point at the very key that is wrong.
         keys = {key: inner.get(key, {}) for key in model["properties"]}
         one = {"properties": keys, "additionalProperties": False}

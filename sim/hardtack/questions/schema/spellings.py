@@ -5,9 +5,8 @@ rest are matched by patterns, which JSON Schema cannot make blind to case by a f
 """
 
 import re
-from typing import Any
 
-Json = dict[str, Any]
+from pydantic.json_schema import JsonSchemaValue
 
 _UNSEEN = "\u200b\u2060\ufeff\u00ad"
 _BLANK = f"[\\s\u00a0{_UNSEEN}]*"
@@ -16,7 +15,7 @@ _SUBSCHEMAS = ("items", "additionalProperties", "if", "then", "not")
 _TABLES = ("properties", "definitions", "dependencies")
 
 
-def in_any_spelling(schema: Json, at: str = "#") -> Json:
+def in_any_spelling(schema: JsonSchemaValue, at: str = "#") -> JsonSchemaValue:
     """A wider copy of a schema, which is at the JSON pointer `at`."""
     if not isinstance(schema, dict):  # true and false are schemas too
         return schema
@@ -40,12 +39,12 @@ def in_any_spelling(schema: Json, at: str = "#") -> Json:
     return wide | _in_quotes(schema)
 
 
-def _having(key: str) -> Json:
+def _having(key: str) -> JsonSchemaValue:
     respelled = {"not": {"propertyNames": {"not": {"pattern": f"^{_key(key)}$"}}}}
     return {"if": respelled, "else": {"required": [key]}}
 
 
-def _in_quotes(schema: Json) -> Json:
+def _in_quotes(schema: JsonSchemaValue) -> JsonSchemaValue:
     """What lets a number or a truth be written as text."""
     types = [kind] if isinstance(kind := schema.get("type", []), str) else kind
     if "string" in types or not {"number", "integer", "boolean"} & {*types}:

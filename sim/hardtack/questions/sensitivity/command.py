@@ -4,16 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import nan
-from typing import Any, Unpack
+from typing import Unpack
 
 import pandas as pd
 
-from hardtack.day.program import program_of, structure
+from hardtack.day.program import Program, program_of, structure
 from hardtack.display.page import setting
 from hardtack.errors import Place, ScenarioError, show, suggest
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlValue
 from hardtack.language.words import number, word
-from hardtack.questions.sensitivity.result import COLUMNS
+from hardtack.questions.sensitivity.result import Effect
 from hardtack.questions.sensitivity.view import SensitivityResult
 from hardtack.questions.shared.about import describe
 from hardtack.questions.shared.groups import grouped
@@ -26,6 +27,7 @@ from hardtack.results import endings
 from hardtack.results.conditions import Metric
 from hardtack.results.estimate import ByParty
 from hardtack.results.glossary import Glossary
+from hardtack.results.labels import metric_named
 from hardtack.results.paired import Paired
 from hardtack.results.settings import setting_name
 from hardtack.results.wording import Voice, set_to
@@ -45,12 +47,14 @@ class _End:
 
     path: str
     way: str
-    value: Any
+    value: TomlValue
     scenario: Scenario
     refused: bool = False
 
 
 _Ends = Mapping[_End, Pairs]
+_Ways = Mapping[str, tuple[TomlValue, Paired]]
+"""A setting's value and its effect, "down" and "up"."""
 
 
 def sensitivity(
@@ -66,24 +70,27 @@ def sensitivity(
     """Moves each number that a scenario uses a step down and up, and ranks them by the effect.
 
     A ruling that lists other readings is given those instead.
-    `metric` is by default the first of `starved`, `arrived` and `days` that has room to move.
+    `metric` is by default the first of `starved`, `arrived` and `days` that has room to move. In a
+    season of expeditions, `retired` and `takings` come before `days`.
     `step` is a share of each value. `only` lists the key paths to move, or their beginnings.
     """
-    trip, only = load(scenario), as_list(only)
+    scenario, only = load(scenario), as_list(only)
     budget, step = RunBudget.of(runs, seed, how), _share(step)
-    parameters = Parameters(trip)
-    moved = _chosen(parameters.in_use(), only, trip)
+    parameters = Parameters(scenario)
+    moved = _chosen(parameters.in_use(), only, scenario)
     ends = [end for path in moved for end in _ends(parameters, path, step)]
     first = min(budget.runs, _FIRST_RUNS)
-    pairings = Pairings[_End](trip, lambda end: end.scenario, budget)
+    pairings = Pairings[_End](scenario, lambda end: end.scenario, budget)
     _compile(pairings, ends)
     written = pairings.trials()
-    asked = None if metric is None else Vocabulary(written.programs([trip])).metric(metric)
+    asked = None if metric is None else Vocabulary(written.programs([scenario])).metric(metric)
     written.runs_to_come = first * len(ends)
-    written.extend([trip])
-    found = written.found[trip]
-    endless = [p for p, own in found.items() if endings.is_endless(endings.choices([own]), trip)]
-    subject = asked or _telling(found)
+    written.extend([scenario])
+    found = written.found[scenario]
+    endless = [
+        p for p, own in found.items() if endings.is_endless(endings.choices([own]), scenario)
+    ]
+    subject = asked or _telling(found, program_of(scenario))
     baseline = subject.among(found)
     # Where no run arrives, days are how long the party lasts, and dying sooner is a true change.
     lasted = {p for p in baseline if subject.name == "days" and not found[p]["arrived"].mean}
@@ -101,7 +108,7 @@ def sensitivity(
 
     taken = {end: pairs for end, pairs in allowed.items() if not end.refused}
     rows = [row for key in keys for row in _rows(parameters, taken, key)]
-    table = pd.DataFrame(rows, columns=COLUMNS)
+    table = pd.DataFrame(rows, columns=Effect._fields)
     typed = None if step == STEP else step
     command = budget.command("sensitivity", metric=subject, step=typed, only=only)
     unmoved = {end.path for end in taken} - set(table["setting"])
@@ -110,16 +117,16 @@ def sensitivity(
     }
     return SensitivityResult(
         about=describe(
-            trip, [program_of(trip)], budget.seed, command, read=written.parameters_read
+            scenario, [program_of(scenario)], budget.seed, command, read=written.parameters_read
         ),
-        scenario=trip,
+        scenario=scenario,
         table=table,
         metric=subject.name,
         baseline={party: [e.mean, *e.interval] for party, e in baseline.items()},
         step=step,
         unmoved=[path for path in moved if path in unmoved - flattering],
         cutting=[path for path in moved if path in unmoved & flattering],
-        harsh=_harsh(trip, taken, list(baseline), endless),
+        harsh=_harsh(scenario, taken, list(baseline), endless),
         endings={p: {m: found[p][m].mean for m in endings.JUDGED_BY} for p in baseline},
         endless=endless,
         steady=[path for path in moved if _is_steady(path, taken, keys)],
@@ -133,6 +140,7 @@ def sensitivity(
 
 
 def _ends(parameters: Parameters, path: str, step: float, whole: bool = False) -> list[_End]:
+    ways: Sequence[tuple[str, TomlValue | None]]
     if readings := parameters.readings.get(path):
         ways = [(_READING, to) for to in readings if parameters.allows(path, to)]
     else:
@@ -160,10 +168,7 @@ def _whole_ends(parameters: Parameters, ends: Sequence[_End], step: float) -> li
 
 def _share(step: object) -> float:
     place = Place("options", "step")
-    try:
-        share = number(step)
-    except ValueError as error:
-        raise place.wrong(step, str(error)) from None
+    share = place.checked(number, step)
     if not 0 < share < 1:
         raise place.wrong(step, "It must be a share between 0 and 1: 0.1 is a tenth of each value.")
     return share
@@ -180,12 +185,20 @@ def _chosen(settings: list[str], only: Sequence[str], scenario: Scenario) -> lis
     return [path for path in settings if not only or any(under(path, start) for start in only)]
 
 
-def _telling(found: ByParty) -> Metric:
+def _telling(found: ByParty, program: Program) -> Metric:
     """The metric to rank by when none is given: one that has room to move."""
     if any(0.01 < each["starved"].mean < 0.99 for each in found.values()):
         return Metric("starved")
     if any(0.01 < each["arrived"].mean < 1 - endings.MARGIN for each in found.values()):
         return Metric("arrived")
+    for party, own in found.items():
+        retired, takings = (metric_named(program.columns[party], m) for m in ("retired", "takings"))
+        share = own[retired].mean if retired else 0
+        if 0.01 < share < 0.99:
+            return Metric(retired)
+        # Where all retire, they have all earned enough, and the days say how soon.
+        if share <= 0.01 and takings and own[takings].mean:
+            return Metric(takings)
     lasts = all(not own["arrived"].mean and own["timed_out"].mean for own in found.values())
     return Metric("distance" if lasts else "days")
 
@@ -249,17 +262,26 @@ def _leading(ends: _Ends, key: tuple[str, str]) -> set[str]:
     return {path for path, size in most.items() if size >= bar}
 
 
-def _rows(parameters: Parameters, ends: _Ends, key: tuple[str, str]) -> list[dict[str, Any]]:
+def _rows(parameters: Parameters, ends: _Ends, key: tuple[str, str]) -> list[dict[str, object]]:
     """One party's rows, largest effect first, for the settings that changed any run."""
-    rows = []
+    moved = {}
     for path, own in grouped(ends, lambda end: end.path).items():
         # Of several readings on one side, the one that matters most comes last, and stays.
         own.sort(key=lambda end: _size(ends[end][key]))
         ways = {_way(parameters, end, ends[end][key]): (end.value, ends[end][key]) for end in own}
         if any(paired.changed for _, paired in ways.values()):
-            rows.append(_row(parameters, path, ways))
-    rows.sort(key=lambda row: -row["swing"])
-    return [{"party": key[0], "rank": rank, **row} for rank, row in enumerate(rows, 1)]
+            moved[path] = ways
+    ranked = sorted(moved, key=lambda path: -_swing(moved[path]))
+    return [
+        {"party": key[0], "rank": rank, **_row(parameters, path, moved[path])}
+        for rank, path in enumerate(ranked, 1)
+    ]
+
+
+def _swing(ways: _Ways) -> float:
+    """From the least to the most that a setting's steps give, or that it gives as it is."""
+    changes = [0.0, *(each.difference.mean for _, each in ways.values() if each.difference.count)]
+    return max(changes) - min(changes)
 
 
 def _size(paired: Paired) -> float:
@@ -275,20 +297,18 @@ def _way(parameters: Parameters, end: _End, paired: Paired) -> str:
     return "down" if lower else "up"
 
 
-def _row(
-    parameters: Parameters, path: str, ways: Mapping[str, tuple[Any, Paired]]
-) -> dict[str, Any]:
-    row: dict[str, Any] = {
+def _row(parameters: Parameters, path: str, ways: _Ways) -> dict[str, object]:
+    row: dict[str, object] = {
         "setting": path,
         "origin": parameters.scenario.origin(path),
         "value": setting(parameters.settings[path]),
     }
-    changes = [0.0]
+
     for way in ("down", "up"):
         value, paired = ways.get(way, ("", Paired()))
         figures = (paired.difference.mean, *paired.interval) if paired.runs else (nan,) * 3
         row |= {f"{way}_to": setting(value)}
         row |= zip((way, f"{way}_low", f"{way}_high"), figures, strict=True)
-        changes += [figures[0]] if paired.difference.count else []
+
     runs = max(paired.runs for _, paired in ways.values())
-    return {**row, "swing": max(changes) - min(changes), "runs": runs}
+    return {**row, "swing": _swing(ways), "runs": runs}

@@ -1,7 +1,7 @@
 """The result of `sensitivity`."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,12 +11,39 @@ from hardtack.results.labels import is_share, measure_of
 from hardtack.results.phrases import about_percent, change_with_interval, listing
 from hardtack.results.wording import Fact, fact, opening, rough, value_text
 
-COLUMNS = (
-    *("party", "rank", "setting", "origin", "value"),
-    *("down_to", "down", "down_low", "down_high"),
-    *("up_to", "up", "up_low", "up_high"),
-    *("swing", "runs"),
-)
+
+class Effect(NamedTuple):
+    """A row of the table: what a step of one setting, down and up, does to one party's metric."""
+
+    party: str
+    rank: int
+    setting: str
+    origin: str
+    value: str
+    down_to: str
+    down: float
+    down_low: float
+    down_high: float
+    up_to: str
+    up: float
+    up_low: float
+    up_high: float
+    swing: float
+    runs: int
+
+    @property
+    def steps(self) -> dict[str, tuple[float, float, float]]:
+        """The change and its interval by the new value, which is empty for a step not taken."""
+        return {
+            self.down_to: (self.down, self.down_low, self.down_high),
+            self.up_to: (self.up, self.up_low, self.up_high),
+        }
+
+
+def effects(table: pd.DataFrame) -> list[Effect]:
+    return [Effect(*row) for row in table[list(Effect._fields)].itertuples(index=False)]
+
+
 MARKS = {"ours": "made up", "ruling": "a ruling", "second_hand": "second-hand"}
 """The origins that were not read in a rulebook."""
 
@@ -60,12 +87,12 @@ class SensitivityData(Judged):
         worse = -measure_of(self.metric).good
         parties = rows["party"].unique() if len(rows) else self.baseline
         party = max(parties, key=lambda each: self.baseline[each][0] * worse)
-        own = list(rows[rows["party"] == party].itertuples())
+        own = effects(rows[rows["party"] == party])
         facts = [fact(self.metric, self.baseline[party][0])]
         if set(endings.JUDGED_BY) <= set(ends := self.endings.get(party, {})):
             facts += endings.toll(ends, party in self.endless)
         now = f"as written, {self.say(ends, facts, party if len(self.baseline) > 1 else '')}"
-        remark = self.harsh[0] if self.harsh else ENDLESS if party in self.endless else ""
+        remark = next(iter(self.harsh), ENDLESS if party in self.endless else "")
         if not own:
             return opening(f"{now}, and no setting clearly changes that", remark)
         names = [self.phrase(row.setting) for row in own[:3]]
@@ -77,34 +104,27 @@ class SensitivityData(Judged):
             return opening(most, self._effect(own[0]), f"settle {name} first, as it is {origin}")
         return opening(most, self._effect(own[0]), remark)
 
-    def _effect(self, row: Any) -> str:
+    def _effect(self, row: Effect) -> str:
         """Such as "with pace at 22 rather than 24, 6 more runs in 100 starve; at 26, 4 fewer"."""
-        taken = sorted((e for e in steps(row).items() if e[0]), key=lambda e: -abs(e[1][0]))
+        clear = {to: size for to, (size, low, high) in row.steps.items() if to and low * high > 0}
         said: list[str] = []
-        for to, (size, _, _) in (each for each in taken if each[1][1] * each[1][2] > 0):
+        for to, size in sorted(clear.items(), key=lambda step: -abs(step[1])):
+            way = "more" if size > 0 else "fewer"
             if is_share(self.metric):
-                many = f"{about_percent(abs(size))[:-1]} {'more' if size > 0 else 'fewer'}"
+                many = f"{about_percent(abs(size)).removesuffix('%')} {way}"
                 whole = f"{many} runs in 100 {self.heading(self.metric)}"
             else:
-                many = f"{rough(self.metric, abs(size))} {'more' if size > 0 else 'fewer'}"
+                many = f"{rough(self.metric, abs(size))} {way}"
                 whole = self.say({}, [Fact(self.metric, many)])
             at = f"at {value_text(to)}"
             first = f"with {self.phrase(row.setting)} {at} rather than {value_text(row.value)}"
             said.append(f"{at}, {many}" if said else f"{first}, {whole}")
         return "; ".join(said)
 
-    def changes(self, row: Any) -> dict[str, str]:
+    def changes(self, row: Effect) -> dict[str, str]:
         """A row's changes with their intervals, by the value that its setting was moved to."""
         found = {}
-        for to, (size, low, high) in steps(row).items():
+        for to, (size, low, high) in row.steps.items():
             ends = (size, size) if not size or row.setting in self.steady else (low, high)
             found[to] = change_with_interval(self.metric, size, *ends)
         return {to: said for to, said in found.items() if to}
-
-
-def steps(row: Any) -> dict[str, tuple[float, float, float]]:
-    """The change and its interval, down and then up. A step that was not taken has no value."""
-    return {
-        row.down_to: (row.down, row.down_low, row.down_high),
-        row.up_to: (row.up, row.up_low, row.up_high),
-    }

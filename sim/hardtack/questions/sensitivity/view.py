@@ -1,7 +1,7 @@
 """Settings ranked by their effect, as a table and as a tornado chart."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from hardtack.display import style, tips
 from hardtack.display.page import Chart, Table, chosen
 from hardtack.questions.replay.diaries import WithDiaries
-from hardtack.questions.sensitivity.result import MARKS, SensitivityData, steps
+from hardtack.questions.sensitivity.result import MARKS, Effect, SensitivityData, effects
 from hardtack.results.labels import is_share
 from hardtack.results.phrases import figure, figures, listing
 from hardtack.results.settings import setting_labels
@@ -27,8 +27,8 @@ def tables(result: SensitivityData) -> list[Table]:
     labels = setting_labels(table["setting"], result.scenario)
     keys = ["setting", "party"] if len(result.baseline) > 1 else ["setting"]
     short, full = [], []
-    for row in table.itertuples():
-        ends, said = steps(row), result.changes(row)
+    for row in effects(table):
+        ends, said = row.steps, result.changes(row)
         start = [labels[row.setting], row.party][: len(keys)]
         start += [MARKS.get(row.origin, row.origin), " / ".join(to or "-" for to in ends)]
         short.append([*start, *(figures(metric, *e)[0] if to else "-" for to, e in ends.items())])
@@ -75,7 +75,7 @@ def _tornado(ax: "Axes", result: SensitivityData, party: str, rows: pd.DataFrame
         style.nothing(ax, title, "No step of any setting changed it in any run.")
         return
     scale = 100 if is_share(metric) else 1
-    legend: list[tuple[Any, str]] = []
+    legend: list[style.LegendEntry] = []
     # Two bars on the same side would hide each other, so they share the row's height.
     beside = (rows["down"] * rows["up"] > 0).to_numpy()
     for way, colour, side in (("down", style.BLUE, -1), ("up", style.ORANGE, 1)):
@@ -87,14 +87,14 @@ def _tornado(ax: "Axes", result: SensitivityData, party: str, rows: pd.DataFrame
     ax.axvline(0, color=style.INK, lw=1)
     ax.use_sticky_edges = False
     said = setting_labels(rows["setting"], result.scenario)
-    names = [said[row.setting] + _SIGNS.get(row.origin, "") for row in rows.itertuples()]
+    names = [said[row.setting] + _SIGNS.get(row.origin, "") for row in effects(rows)]
     style.rows(ax, names, 34)
 
-    def told(row: Any) -> str:
+    def told(row: Effect) -> str:
         changes = (f"to {to}: {change}" for to, change in result.changes(row).items())
         return "\n".join([f"{said[row.setting]} ({row.setting})", *changes])
 
-    tips.rows(ax, map(told, rows.itertuples()))
+    tips.rows(ax, map(told, effects(rows)))
     for origin in sorted(MARKS.keys() & set(rows["origin"])):
         legend.append((ax.plot([], [], " ")[0], f"{_SIGNS[origin].strip()} {MARKS[origin]}"))
     across = f"change from {figure(metric, result.baseline[party][0])}"

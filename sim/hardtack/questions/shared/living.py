@@ -45,8 +45,10 @@ LEAST_FED = 0.95
 _SLACK = 0.01
 """Differences below this share are too small to overturn an exact figure."""
 
+_SPLITS = attrgetter("ground.terrain"), attrgetter("season"), attrgetter("scenario")
+"""The ways in which spots are divided in turn, to find those in which the rules fail."""
 _IDLE, _OWN, _OWN_LOW = "idle", "own", "own on a low store"
-Play = str | float
+Regimen = str | float
 """One of those, or everyone at work with so many days of food in reserve."""
 Day = tuple[int, ...]
 """The positions of the orders that are carried out on one kind of day."""
@@ -110,8 +112,9 @@ class Land:
         waiting = {len(self._work) + o.position for o in compiled.orders if o.waits_for_need}
         self._waiting = [n for n in self._own if n in waiting and n not in self._others]
         self.gathers = gathers(scenario, party)
-        self._plays: list[Play] = [_IDLE, *(self._reserves if self._work else ())]
-        self._plays += [_OWN, _OWN_LOW] if self.gathers else []
+        self._plays: list[Regimen] = [_IDLE, *(self._reserves if self._work else ())]
+        if self.gathers:
+            self._plays += [_OWN, _OWN_LOW]
         self._alone, self._morning = cache(self._alone_with), cache(self._morning_of)
         self._used: list[ExactDay | Land] = []
 
@@ -189,9 +192,9 @@ class Land:
         starved = marched["day of starving"]
         sustained = fed * np.where(starved > 0, starved / (SETTLING + DAYS), 1).mean()
         if _draining(marched) or sustained < (1 - _SLACK if short else LEAST_FED):
-            by_the_odds = (
-                1 + days[0, -1] / max(self._daily_need, EPS) if short and days is not None else nan
-            )
+            by_the_odds = nan
+            if short and days is not None:
+                by_the_odds = 1 + days[0, -1] / max(self._daily_need, EPS)
             return Pace(exact=short, fed=_share_from_the_land(marched, by_the_odds))
         activities = self.spots[n].scenario.rules.activities
         amounts = {do: marched[f"from {do}"].sum() for do in activities if f"from {do}" in marched}
@@ -205,7 +208,7 @@ class Land:
     def _fed(self) -> dict[int, Figures]:
         return self._march(self._all, _IDLE)
 
-    def _march(self, spots: list[int], play: Play) -> dict[int, Figures]:
+    def _march(self, spots: list[int], play: Regimen) -> dict[int, Figures]:
         def work(part: list[int]) -> dict[int, Figures]:
             played = self._cells.play([(n, play) for n in part])
             return {n: figures for (n, _), figures in played.items()}
@@ -213,11 +216,11 @@ class Land:
         return self._where_possible(spots, work)
 
     @cached_property
-    def _cells(self) -> Probed[tuple[int, Play]]:
+    def _cells(self) -> Probed[tuple[int, Regimen]]:
         cells = {(n, play): self._cell(n, play) for play in self._plays for n in self._all}
         return Probed(cells, RUNS, self._seed, len(self._plays))
 
-    def _cell(self, n: int, play: Play) -> Scenario:
+    def _cell(self, n: int, play: Regimen) -> Scenario:
         """The party alone on an endless leg, and given whatever it needs but food."""
         trip, ground, season, work = self.spots[n]
         is_own, store = play in (_OWN, _OWN_LOW), self._reserves[0]
@@ -232,7 +235,9 @@ class Land:
             store = 0
         stocks = frozenset(trip.rules.stocks)
         supplied = stocks if play == _IDLE else stocks - {trip.food}
-        probe = ground.probe(season, lap=DAYS, supplied=supplied, orders=orders, settling=SETTLING)
+        probe = replace(
+            ground.probe(season), lap=DAYS, supplied=supplied, orders=orders, settling=SETTLING
+        )
         return self._alone(trip, store, is_own).probed(probe)
 
     def _alone_with(self, scenario: Scenario, days_of_food: float, eats_as_told: bool) -> Scenario:
@@ -240,13 +245,14 @@ class Land:
         all_day = {"who": "all", "until": False}
         orders = [{"do": do, **all_day, **options_of(party, do)} for do in self._work]
         keys = {"orders": [*orders, *given.get("orders", ())], "food_lb": {}, "start_day": 1}
-        keys |= {} if eats_as_told else {"eat": 1}
+        if not eats_as_told:
+            keys["eat"] = 1
         own = {scenario.pack.party_key(key): value for key, value in keys.items()}
         own[scenario.food_key] = days_of_food * self._daily_need
         changes = {"party": [given | own], "max_days": SETTLING + DAYS}
-        return scenario.variant(
-            changes | ({"deadline": limits.DAYS} if scenario.trip.deadline else {})
-        )
+        if scenario.trip.deadline:
+            changes["deadline"] = limits.DAYS
+        return scenario.variant(changes)
 
     def _where_possible(
         self, spots: list[int], work: Callable[[list[int]], Mapping[int, T]]
@@ -255,11 +261,8 @@ class Land:
         try:
             return dict(work(spots)) if spots else {}
         except ScenarioError as error:
-            seasonal = any(f'"{self.spots[n].season}"' in str(error) for n in spots)
-            for way in map(
-                attrgetter, (["season"] if seasonal else []) + ["ground.terrain", "scenario"]
-            ):
-                parts = grouped(spots, lambda n: way(self.spots[n])).values()  # noqa: B023
+            for key in _SPLITS:
+                parts = grouped(spots, [key(spot) for spot in self.spots].__getitem__).values()
                 if len(parts) > 1:
                     found = map(partial(self._where_possible, work=work), parts)
                     return {n: result for each in found for n, result in each.items()}
@@ -359,7 +362,8 @@ def _drawn(marched: Figures) -> ndarray:
 
 def _share_from_the_land(marched: Figures, figure: float) -> float:
     """The share of its need that it ate and did not draw from its store, or a figure near that."""
-    ate = marched["eaten"] - _drawn(marched) * (_drawn(marched).mean() > 0)
+    drawn = _drawn(marched)
+    ate = marched["eaten"] - drawn if drawn.mean() > 0 else marched["eaten"]
     excess = ate - figure * marched["need"]
     if abs(excess.mean()) <= _noise(excess):
         return float(figure)

@@ -1,17 +1,17 @@
 """A scenario's numbers as things to turn: which there are, and what a small step of each is."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from hardtack.day.context import constant_in
+from hardtack.day.program import program_of
 from hardtack.errors import ScenarioError, suggest
 from hardtack.files import export, paths, together
 from hardtack.files.labels import is_label
 from hardtack.files.pack import BUILT_IN
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlValue, is_number
 from hardtack.language.syntax import parse_formula
 from hardtack.language.words import word
-from hardtack.questions.shared.load import program_of
 
 _ARITHMETIC = {"number", "minus", "+", "-", "*", "/", "**"}
 _NOT_AMOUNTS = ("name", "unit", "when", "until")
@@ -34,7 +34,7 @@ class Parameters:
         """For each setting that is a choice, the values that it could have but has not."""
         self._constant = constant_in(scenario)
 
-    def _readings(self) -> Iterator[tuple[str, list[object]]]:
+    def _readings(self) -> Iterator[tuple[str, list[TomlValue]]]:
         scenario = self.scenario
         for key, listed in paths.flattened(scenario.rules.readings):
             place, path = scenario.pack.place("readings", key), self.spelled(f"values.{key}")
@@ -64,14 +64,14 @@ class Parameters:
         """The usual spelling of a key path, if it is among the settings."""
         return next((known for known in self.settings if word(known) == word(path)), path)
 
-    def number(self, value: Any) -> float | None:
+    def number(self, value: object) -> float | None:
         """The number that a value is, be it written 0.5 or "1/2"."""
-        if _kinds(value) and _kinds(value) <= _ARITHMETIC:
+        if isinstance(value, str) and (kinds := _kinds(value)) and kinds <= _ARITHMETIC:
             try:
                 value = self._constant(value)
             except ScenarioError:
                 return None
-        return float(value) if type(value) in (int, float) else None
+        return float(value) if is_number(value) else None
 
     def _family(self, path: str) -> list[float]:
         """The number at a path, and the others in the same named table."""
@@ -130,14 +130,16 @@ class Parameters:
         kinds = _kinds(self.settings[path])
         return "dice" in kinds and kinds <= {"dice", *_ARITHMETIC}
 
-    def ends(self, path: str, share: float, whole: bool = False) -> tuple[Any, Any]:
+    def ends(
+        self, path: str, share: float, whole: bool = False
+    ) -> tuple[TomlValue | None, TomlValue | None]:
         """A setting one step down and one step up; None for a step that it cannot take.
 
         A step is a share of the value. A whole number moves by a whole number, as dice do by 1.
         With `whole`, so does one that looks like a factor.
         """
         value = self.settings[path]
-        ends: list[Any]
+        ends: list[TomlValue | None]
         if (number := self.number(value)) is None:
             simple = _kinds(value) == {"dice"} or "-" in _kinds(value)
             ends = [f"{value} - 1" if simple else f"max({value} - 1, 0)", f"{value} + 1"]
@@ -164,7 +166,7 @@ def _whole_step(number: float, share: float) -> int:
     return max(round(abs(number) * share), 1)
 
 
-def _kinds(value: Any) -> set[str]:
+def _kinds(value: object) -> set[str]:
     """The kinds of part, and the signs, that a formula has; none if the value is no formula."""
     try:
         parts = parse_formula(value).walk() if isinstance(value, str) else iter(())

@@ -34,10 +34,8 @@ def runs_of(
     scenario: Scenario, runs: int | None, seed: int, **how: Unpack[ExecutionOptions]
 ) -> pd.DataFrame:
     """The `runs` table that `run` gives, without the rest of its result."""
-    simulator, parties = (
-        Simulator([scenario], seed, **how),
-        [party.name for party in scenario.trip.party],
-    )
+    simulator = Simulator([scenario], seed, **how)
+    parties = [party.name for party in scenario.trip.party]
     wanted, table = Precision(runs, None, MAX_RUNS, simulator.vocabulary), RunTable(parties)
     simulator.measure(wanted, each=filling(table, parties), keep_runs=True)
     return table.frame(simulator.programs[0].columns)
@@ -47,6 +45,15 @@ def start_days(scenario: Scenario) -> dict[str, int]:
     """When each party sets out. A party on its own counts its own days, and needs no calendar."""
     parties = scenario.trip.party
     return {party.name: party.start_day for party in parties} if len(parties) > 1 else {}
+
+
+def waiting_stops(scenario: Scenario) -> dict[str, list[int]]:
+    """For each party that has any, the numbers of its stops that have an `until`."""
+    found = {
+        party.name: [n for n, stop in enumerate(party.journey or [], 1) if stop.until is not None]
+        for party in scenario.trip.party
+    }
+    return {party: stops for party, stops in found.items() if stops}
 
 
 def legs_table(scenario: Scenario) -> pd.DataFrame:

@@ -48,7 +48,7 @@ class SearchSpace:
         low, high = self.numbers[position : position + 2]
         if high - low < self.finest * 1.5:
             return False
-        step = max(_round_step((high - low) / 10), self.finest)
+        step = max(round_step((high - low) / 10), self.finest)
         self.values = [*sorted({*self.numbers, *_steps(low, high, step)})]
         return True
 
@@ -118,12 +118,12 @@ def _divided(scenario: Scenario, key: str, *bounds: object) -> SearchSpace:
     if low == high:
         return SearchSpace(key, [tidy(low)], text)
     in_full = whole and high - low <= _EVERY_WHOLE
-    step = 1 if in_full else _round_step((high - low) / _COARSE)
+    step = 1 if in_full else round_step((high - low) / _COARSE)
     finest = 1 if whole else 10.0 ** ceil(log10((high - low) / _FINEST))
     return SearchSpace(key, [*_steps(low, high, step)], text, finest, whole)
 
 
-def _round_step(least: float) -> float:
+def round_step(least: float) -> float:
     """The smallest of 1, 2, 5, 10 and so on, or their tenths, that is large enough."""
     power = 10.0 ** floor(log10(least))
     return next(power * n for n in (1, 2, 5, 10) if power * n >= least * (1 - 1e-9))

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import product
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -35,9 +36,9 @@ class ProbeGround(NamedTuple):
     def of(cls, leg: Leg) -> Self:
         return cls(leg.terrain, leg.water, leg.road, tuple(leg.tags))
 
-    def probe(self, season: str | None = None, **conditions: Any) -> Probe:
+    def probe(self, season: str | None = None) -> Probe:
         """A march over it that has no end."""
-        return Probe(_keys_of(self), season, endless=True, **conditions)
+        return Probe(_keys_of(self), season, endless=True)
 
 
 @cache
@@ -96,7 +97,8 @@ class Survey:
         ]
         alone = {"party": [{**scenario.tables["party"][party], "orders": orders}]}
         probes = [
-            g.probe(season, tells_tests=tells_tests) for g, season in product(grounds, seasons)
+            replace(ground.probe(season), tells_tests=tells_tests)
+            for ground, season in product(grounds, seasons)
         ]
         variants = [each.variant(alone) for each in (scenario, *others)]
         cells = [variant.probed(probe) for variant, probe in product(variants, probes)]
@@ -114,7 +116,8 @@ class Survey:
         # Options such as a longer search may not fit in the default hours.
         if options and scenario.rules.activities[activity].default_hours:
             hours = next(order.hours for order in self.party.orders if order.do == activity)
-            options |= {"hours": hours} if isinstance(hours, float) else {}
+            if isinstance(hours, float):
+                options["hours"] = hours
         return {"do": activity, **options}
 
     def kinds_of_member(self) -> list[list[int]]:
@@ -175,8 +178,10 @@ class Survey:
             if all(own.do != order.do for own in self.party.orders):
                 for need in order.equipment:
                     can &= ~self.lacks(order, need)
+            if not can.any():
+                continue
             everyone = CompiledOrder(order.schedule, order.position, "all")
-            for places, got in self.outcomes(everyone, None) if can.any() else ():
+            for places, got in self.outcomes(everyone, None):
                 for n, place in enumerate(places):
                     if can[place] and isinstance(got, TooManyWaysError):
                         found[place][Work(order.do, True)] = 0

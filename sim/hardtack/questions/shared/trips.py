@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from hardtack.files.draft import Draft, ScenarioSource
 from hardtack.files.land import graph_of
 from hardtack.files.probe import TURNING_POINT, Probe, TurningPoint
 from hardtack.files.scenario import Scenario
+from hardtack.files.toml import TomlTable
 from hardtack.map.graph import Graph
 from hardtack.map.paths import least_costs, toward
 from hardtack.questions.shared.about import describe
@@ -26,12 +26,13 @@ _NODES_HELD = 2_000_000
 
 
 def loaded(
-    scenario: Given, overrides: Mapping[str, Any] | None = None, homeless: bool = False
+    scenario: Given, overrides: Mapping[str, object] | None = None, homeless: bool = False
 ) -> Scenario:
     """As `load`, but a party that has a `from` needs no `journey`. If `homeless`, nor a `from`."""
     if isinstance(scenario, Scenario):
         return load(scenario, overrides)
-    draft, stays = Draft(ScenarioSource.of(scenario), overrides), dict[str, Any]()
+    draft = Draft(ScenarioSource.of(scenario), overrides)
+    stays: TomlTable = {}
     trip = draft.trip
     for n, party in enumerate(trip.party):
         if party.journey or trip.route_of(party):
@@ -40,9 +41,8 @@ def loaded(
         if homeless and home is None and (trip.ways or trip.map):
             graph = graph_of(draft, party)
             node = int(graph.passable.argmax())
-            home = stays[f"{path}.from"] = (
-                graph.grid.names[node] if graph.grid else graph.name(node)
-            )
+            home = graph.grid.names[node] if graph.grid else graph.name(node)
+            stays[f"{path}.from"] = home
         stays[f"{path}.journey"] = [{"to": home or "start"}]
     return load(scenario, {**(overrides or {}), **stays})
 
@@ -66,10 +66,8 @@ class Trips:
         """`without` has further keys of the party's to set aside."""
         self.written, self.index, self.back, self.stay = scenario, party, back, stay
         self.party: str = scenario.trip.party[party].name
-        self._path, own = (
-            paths.path_of(scenario.tables, ["party", party]),
-            scenario.trip.party[party],
-        )
+        self._path = paths.path_of(scenario.tables, ["party", party])
+        own = scenario.trip.party[party]
         graph = graph_of(scenario, own)
         self.home = graph.find(own.origin or "start", scenario.place("party", party, "from"))
         self._names = graph.grid.names if graph.grid else [*map(graph.name, range(graph.size))]
@@ -133,10 +131,8 @@ class Trips:
 
     def destinations(self, origin: int | None = None, season: str | None = None) -> list[int]:
         """The nodes that it has a way to, and back from if it must return, nearest first."""
-        origin, table = (
-            self.home if origin is None else origin,
-            self.at_home(season).routing_tables[0],
-        )
+        origin = self.home if origin is None else origin
+        table = self.at_home(season).routing_tables[0]
         graph, cost, time = table.graph, table.cost, table.time
         out = least_costs(graph, origin, np.where(np.isfinite(cost), time, np.inf), away=True)
         if self.back:
