@@ -74,6 +74,8 @@ MISTAKES = [
     ("values.hunt_target.woods", nan, "ordinary number"),
     ("values.hunt_target.river", 9, "Nothing looks up that key"),
     ("values.shelf_life.meat", "day + rations", "plain number"),
+    ("values.shelf_life.meat", "3 + rations", "plain number"),
+    ("values.lb_per_ration.meat", "1 if animals else 3", "plain number"),
     ("values.speed.wods", 1, 'Did you mean "woods"?'),
     ("values.spot_target.superb", 9, "Nothing looks up that key"),
     ("values.reserve", "nan", "needs a number"),

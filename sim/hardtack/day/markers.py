@@ -1,6 +1,6 @@
 """Markers, settings and gear: what a party or the world keeps from day to day, besides stocks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from math import inf
 
@@ -11,6 +11,7 @@ from hardtack.day.context import CompileContext, PartyContext, as_number, as_ter
 from hardtack.errors import suggest
 from hardtack.files.fields import table_at
 from hardtack.files.precedence import PARTY_KEYS
+from hardtack.files.review import FOOD
 from hardtack.files.value_review import GEAR_LB
 from hardtack.ir.values import (
     FALSE,
@@ -144,8 +145,8 @@ class Markers:
 class Settings:
     """The keys that a pack adds to `[party]`, and `has()`."""
 
-    def __init__(self, context: PartyContext, is_on: Callable[[str], bool]) -> None:
-        self.context, self._is_on = context, is_on
+    def __init__(self, context: PartyContext, markers: Markers) -> None:
+        self.context, self._markers = context, markers
         self.consulted: set[str] = set()
         """The settings that some run may read."""
         context.symbols.functions["has"] = self._has
@@ -169,7 +170,8 @@ class Settings:
             raise MisuseError(f"has() asks about a key of [party]. {suggest(part.value, optional)}")
         name = meaning.key
         has_default = name in rules.settings and rules.settings[name].default is not None
-        return constant(name in self.context.given or self._is_on(name) or has_default)
+        is_on = name in self._markers.on or name in (FOOD, self.context.scenario.food)
+        return constant(name in self.context.given or is_on or has_default)
 
 
 class Gear:

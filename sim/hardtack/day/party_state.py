@@ -67,7 +67,7 @@ class PartyState:
         self.position, self.hours = Position(context), Hours(context, "hours_left" in changed)
         self.roster = Roster(context, self.position)
         self.markers = Markers(context, self.world.markers)
-        self.settings = Settings(context, self._has)
+        self.settings = Settings(context, self.markers)
         self.supplies = Supplies(self.roster, Gear(context, self._scripts()), self.world)
         self.meals = Meals(self.supplies)
         for name in context.scenario.values.keys() & context.symbols.names.keys():
@@ -85,9 +85,6 @@ class PartyState:
         self.money.declare_names()
 
         self.start = self.builder.captured(self._set_out)
-
-    def _has(self, name: str) -> bool:
-        return name in self.supplies.stocks or name in self.markers.on
 
     def _names_changed(self) -> set[str]:
         """Those that some script may change. The day has no machinery for the others."""

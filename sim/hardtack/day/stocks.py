@@ -13,7 +13,7 @@ import numpy as np
 from numpy import ndarray
 
 from hardtack.compiler.arithmetic import OPERATIONS
-from hardtack.compiler.terms import EPS, Scope, SourceValue
+from hardtack.compiler.terms import EPS, Named, Scope, SourceValue, Term
 from hardtack.day.context import CompileContext, as_term
 from hardtack.errors import Place, suggest
 from hardtack.files.review import FOOD
@@ -337,13 +337,25 @@ def _numbers(context: CompileContext, name: str, place: Place, least: float) -> 
     numbers = {}
     for key, entry in _entries(written).items():
         at = place / key if key else place
-        with context.builder.capture(possible=False):
-            amount = context.formula([SourceValue(entry, at)], Scope(at), as_term).fixed
+        amount = _constant(context, SourceValue(entry, at))
         if not isinstance(amount, float) or not least <= amount < inf:
             raise at.wrong(entry, f"It must be a plain number of at least {least:g}.")
         own = (_entries(cell.values[name]).get(key) for cell in context.batch.cells)
         numbers[key] = np.array([n if _is_plain(n, least) else amount for n in own], float)
     return numbers
+
+
+def _constant(context: CompileContext, entry: SourceValue) -> object:
+    """A formula's value, or None if that can change, as any stock or party's marker can."""
+    if not isinstance(entry.value, str):
+        return entry.value
+    rules = context.rules
+    changing = [*rules.stocks, *(stock.share for stock in rules.stocks.values() if stock.share)]
+    changing += [name for name, marker in rules.markers.items() if not marker.shared]
+    names: dict[str, Named] = {name: Term(load(Slot(name))) for name in changing}
+    scope = Scope(entry.place, names=names, results=dict.fromkeys(names, ()))
+    with context.builder.capture(possible=False):
+        return context.formula([entry], scope, as_term).fixed
 
 
 def _kinds(
