@@ -31,7 +31,7 @@ from helpers import LONG_ROAD, SEEDS, leg, run, trip
 FEWER_PASSES = [some for size in (3, 0, 1, 2) for some in combinations(PASSES, size)]
 MACHINES = [
     (32, None),
-    (16, None),
+    (64, None),
     (8, None),
     (16, Processor("haswell", "+avx2")),
     (8, Processor("x86-64-v2", "+sse4.2")),
@@ -159,7 +159,7 @@ def test_results_are_the_same_without_llvmlite(tmp_path):
 
 
 @pytest.mark.skipif(not processor(), reason="needs llvmlite")
-@pytest.mark.parametrize("lanes", [8, 32])
+@pytest.mark.parametrize("lanes", [8, 64])
 def test_sums_taken_a_stretch_at_a_time_are_the_interpreters(lanes):
     simulation = Simulation(Program([hardtack.load(LONG_ROAD)]), lanes=lanes)
     jobs = [Job(0, 0, 1_301), Job(0, 7, 519), Job(0, 600, 601)]
@@ -211,3 +211,10 @@ def test_runs_that_last_far_longer_than_was_likely_get_compiled(monkeypatch):
     assert simulation.choose(30_000) is None
     simulation.play([Job(0, 0, 1)], 0)
     assert simulation.choose(30_000)
+
+
+@pytest.mark.skipif(not processor(), reason="needs llvmlite")
+def test_only_a_long_job_gets_the_kernel_that_is_slower_to_compile():
+    simulation, cpu = Simulation(Program([hardtack.load(LONG_ROAD)])), processor()
+    assert simulation.choose(10**6).layout.lanes == cpu.lanes
+    assert simulation.choose(10**7).layout.lanes == cpu.lanes_for_long_jobs

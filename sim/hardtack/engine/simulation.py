@@ -30,6 +30,8 @@ from hardtack.ir.statements import Block, Output, writes_of
 
 _WORTH_COMPILING = 1_500_000
 """The interpreter takes as long over this many days of a small party as LLVM takes to compile."""
+_LONG_JOB = 50 * _WORTH_COMPILING
+"""From here, a faster kernel repays a slower compilation."""
 DAY_OVERHEAD = 2_500
 """Each day of a cohort costs the interpreter as much as this many more runs would."""
 _WORTH_LOOKING = 8
@@ -38,7 +40,8 @@ MOST_RUNS, _MOST_BYTES, _MOST_DAYS = 1 << 15, 100_000_000, 1 << 25
 """A cohort's limits."""
 _SHARED_BYTES = 200_000_000
 
-_KERNELS = WeakKeyDictionary[CompiledBlocks, Kernel]()
+_KERNELS = WeakKeyDictionary[CompiledBlocks, dict[int, Kernel]]()
+"""By their lanes."""
 _INTERPRETED: Counter[int] = Counter()
 """The work that has been interpreted, by the hash of the kernel that could have done it."""
 
@@ -163,16 +166,16 @@ class Simulation:
             held = kernel.layout.size + 3 * 8 * len(self._columns) * self.cohort_size
         return max(int(_SHARED_BYTES / (held + daily)), 1)
 
-    @cached_property
-    def _kernel(self) -> Kernel | None:
+    def _kernel(self, is_long_job: bool = False) -> Kernel | None:
         program, cpu = self.program, processor()
         if not cpu:
             return None
-        plan, lanes = program.plan(self.bands, passes=self._passes), self._lanes or cpu.lanes
-        if plan not in _KERNELS or _KERNELS[plan].layout.lanes != lanes:
+        lanes = self._lanes or (cpu.lanes_for_long_jobs if is_long_job else cpu.lanes)
+        plan = program.plan(self.bands, passes=self._passes)
+        if lanes not in (kernels := _KERNELS.setdefault(plan, {})):
             slots = program.batch.slot, program.world.travelling
-            _KERNELS[plan] = Kernel(plan.blocks, Itinerary(program, plan).steps, *slots, cpu, lanes)
-        return _KERNELS[plan]
+            kernels[lanes] = Kernel(plan.blocks, Itinerary(program, plan).steps, *slots, cpu, lanes)
+        return kernels[lanes]
 
     def choose(self, runs: int) -> Kernel | None:
         """The kernel, compiled, if it is the quicker way to play this many runs.
@@ -207,7 +210,7 @@ class Simulation:
 
     def _choose(self, runs: int) -> Kernel | None:
         if self._lanes is not None or self.program.scenario.code:
-            return self._kernel if self._lanes else None
+            return self._kernel() if self._lanes else None
         cohorts = -(-runs // self.cohort_size)
         days = self._days_seen or self.likely_days
         work = (runs + cohorts * DAY_OVERHEAD) * days * max(self._members / 6, 1)
@@ -216,7 +219,8 @@ class Simulation:
         if work < _WORTH_COMPILING and not (any_compiled() or _INTERPRETED):
             _INTERPRETED[0] += 1  # a first small job should not even load LLVM
             return None
-        if not (kernel := self._kernel):
+        fills_the_lanes = runs >= 1_000 * len(self.program.cells)
+        if not (kernel := self._kernel(work >= _LONG_JOB and fills_the_lanes)):
             return None
         _INTERPRETED[hash(kernel.text)] += int(work)
         return (

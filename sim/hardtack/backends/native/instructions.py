@@ -30,7 +30,7 @@ def literal(value: float, type_: str) -> Value:
     return Value(text, type_, False)
 
 
-def vector_of(numbers: range) -> str:
+def vector_of(numbers: Sequence[int]) -> str:
     return f"<{', '.join(f'i32 {n}' for n in numbers)}>"
 
 
@@ -155,6 +155,12 @@ class Instructions:
         name = f"llvm.{name}.v{self.lanes}{suffix}" if first.wide else f"llvm.{name}.{suffix}"
         text = self.call(name, self.type(first), *args, *scalars)
         return self.emit(text, first.type, first.wide)
+
+    def shuffle(self, first: Value, picks: range, type_: str, second: str = "poison") -> Value:
+        """Some elements of one vector, or of two laid end to end, as a value of its own type."""
+        chosen = f"<{len(picks)} x i32> {vector_of(picks)}"
+        text = f"shufflevector {self.typed(first)}, {self.type(first)} {second}, {chosen}"
+        return self.emit(text, f"<{len(picks)} x {type_}>")
 
     def bits(self, mask: Value) -> Value:
         """A truth as a plain integer, with a bit for each lane."""

@@ -14,6 +14,7 @@ from hardtack.backends.native import driver
 from hardtack.backends.native.layout import (
     ALIGNMENT,
     HEADER_BYTES,
+    MOST_LANES,
     Header,
     MemoryLayout,
     Need,
@@ -25,7 +26,7 @@ from hardtack.backends.native.statements import Module
 from hardtack.backends.tallies import MOMENTS, WAYS, DailyHistograms
 from hardtack.collector import collector_paused
 from hardtack.ir.rng import run_keys
-from hardtack.ir.statements import Block
+from hardtack.ir.statements import Block, ParameterRead
 from hardtack.ir.values import Slot, interned, load
 
 _P, _I = ctypes.c_void_p, ctypes.c_int64
@@ -47,6 +48,11 @@ class Processor:
     @property
     def lanes(self) -> int:
         return self.bits // 16
+
+    @property
+    def lanes_for_long_jobs(self) -> int:
+        """With AVX-512, twice the lanes play faster, but take half as long again to compile."""
+        return MOST_LANES if self.bits == 512 else self.lanes
 
 
 @cache
@@ -101,7 +107,7 @@ def _memo(seed: int) -> Memo:
 
 @lru_cache(maxsize=64)
 def _keys(start: int, stop: int) -> ndarray:
-    return run_keys(np.arange(start, stop + WAYS))
+    return run_keys(np.arange(start, stop + MOST_LANES))
 
 
 def _addresses(array: ndarray, rows: ndarray) -> ndarray:
@@ -162,10 +168,13 @@ class Kernel:
         if _memo(seed).is_full and _memo(seed).user is not self.text:
             _memo.cache_clear()
         code, memo, layout = self._code or self.compiled(), _memo(seed), self.layout
-        memo.user, state = self.text, aligned(layout.size + 2 * ALIGNMENT)
-        header, raised = state[:HEADER_BYTES].view(np.uint64), list[BaseException]()
-        sites = np.array([memo.question_for(site) for site in layout.sites], np.uint64)
-        flags, tables = np.zeros(len(layout.flags), np.uint64), list[ndarray]()
+        memo.user = self.text
+        before, state = aligned(8 * len(layout.words), layout.size + 2 * ALIGNMENT)
+        words, header = before.view(np.uint64), state[:HEADER_BYTES].view(np.uint64)
+        for owner, position in layout.words.items():
+            if not isinstance(owner, ParameterRead):
+                words[position] = memo.question_for(owner)
+        raised, tables = list[BaseException](), list[ndarray]()
 
         def use_latest() -> None:
             tables.append(table := memo.table)  # native code may still be reading the one before
@@ -193,7 +202,7 @@ class Kernel:
         # ctypes.cast would tie the callback in a cycle, and so keep this call's arrays alive.
         header[Header.ASK] = _P.from_buffer(callback).value or 0
         header[Header.OUT_STRIDE] = out.strides[0]
-        arrays = {Header.SITES: sites, Header.FLAGS: flags, Header.SHARED_POOL: self._shared}
+        arrays = {Header.SHARED_POOL: self._shared}
         if bands:
             histograms, sums = bands
             arrays |= {
@@ -212,7 +221,7 @@ class Kernel:
         arguments = np.array([job[3] for job in jobs], np.int32)
         assert all(slot.position < arguments.shape[1] for slot in layout.arguments)
         sizes, rows = stops - starts, np.arange(len(jobs))
-        words = {
+        fields = {
             "pool": _addresses(self._pool, cells),
             "keys": [own.ctypes.data for own in keys],
             "runs": sizes,
@@ -223,7 +232,7 @@ class Kernel:
             "firsts": _addresses(firsts, rows),
             "moments": _addresses(moments, rows),
         }
-        described = np.stack([words[name] for name in driver.JOB], axis=1, dtype=np.int64)
+        described = np.stack([fields[name] for name in driver.JOB], axis=1, dtype=np.int64)
         steps = self._itinerary
         code.play(
             state.ctypes.data, described.ctypes.data, len(jobs), steps.ctypes.data, len(steps)
@@ -232,5 +241,6 @@ class Kernel:
             raise raised[0]
         if header[Header.FAULT]:
             return None
-        read = {path for paths, flag in layout.flags.items() if flags[flag] for path in paths}
+        flagged = (owner for owner, position in layout.words.items() if words[position])
+        read = {path for each in flagged if isinstance(each, ParameterRead) for path in each.paths}
         return out[:, :size], firsts, moments, read

@@ -11,10 +11,11 @@ import numpy as np
 from numpy import ndarray
 
 from hardtack.backends.native.narrowing import Narrowing
-from hardtack.ir.statements import Output
+from hardtack.ir.statements import Output, ParameterRead
 from hardtack.ir.values import ArgumentSlot, DrawSite, Kind, LazyTable, Slot, digest
 
 ALIGNMENT = 128
+MOST_LANES = 64
 _LARGEST_COPIED = 256
 
 
@@ -26,8 +27,6 @@ class Header(IntEnum):
     """A Python function, called with one of `Need` and a number. It gives any answer, or 0."""
     MEMO = auto()
     MEMO_SHIFT = auto()
-    SITES = auto()
-    FLAGS = auto()
     SHARED_POOL = auto()
     OUT = auto()
     """Where this block's first column of results goes."""
@@ -44,7 +43,7 @@ class Header(IntEnum):
     """Room for a figure from each lane."""
 
 
-HEADER_BYTES = 640
+HEADER_BYTES = 8 * (Header.FIGURES + MOST_LANES)
 
 
 class Need(IntEnum):
@@ -63,8 +62,11 @@ class MemoryLayout:
         self.lanes, self.cells, self.narrowing = lanes, cells, narrowing
         self.size = HEADER_BYTES
         """The bytes of state, which is the header and then the slots of one block of runs."""
-        self.sites: dict[DrawSite | LazyTable, int] = {}
-        self.flags: dict[frozenset[str], int] = {}
+        self.words: dict[DrawSite | LazyTable | ParameterRead, int] = {}
+        """The positions, all negative, of the 8-byte words that come before the state.
+
+        They hold each site's or table's part of a question to the memo, and flags that runs raise.
+        """
         self.outputs: dict[Output, int] = {}
         self._slots: dict[Slot, int] = {}
         self._pools: tuple[list[ndarray], list[ndarray]] = [], []
@@ -79,7 +81,7 @@ class MemoryLayout:
     def stride(self, slot: Slot) -> int:
         """The bytes that one element takes. A truth is one word, with a bit for each lane."""
         if slot.kind is Kind.TRUTH:
-            return 4
+            return 8
         size = 2 if self.narrowing.holds_narrow(slot) else 8 if slot.kind is Kind.NUMBER else 4
         return size if slot.uniform else size * self.lanes
 
@@ -89,6 +91,9 @@ class MemoryLayout:
             self._slots[slot] = -(-self.size // stride) * stride
             self.size = self._slots[slot] + stride * max(slot.length, 1)
         return self._slots[slot]
+
+    def word_offset(self, owner: DrawSite | LazyTable | ParameterRead) -> int:
+        return 8 * self.words.setdefault(owner, -1 - len(self.words))
 
     def pooled(self, rows: ndarray) -> tuple[bool, int]:
         """Adds numbers, in one row or a row for each cell. Gives if they are shared, and where."""
@@ -113,7 +118,8 @@ class MemoryLayout:
         return pool
 
 
-def aligned(size: int) -> ndarray:
-    """Some bytes, all 0, that start where the widest vector may."""
-    raw = np.zeros(size + ALIGNMENT, np.uint8)
-    return raw[-raw.ctypes.data % ALIGNMENT :][:size]
+def aligned(before: int, after: int) -> tuple[ndarray, ndarray]:
+    """Two runs of bytes, all 0, that meet where the widest vector may start."""
+    raw = np.zeros(before + after + ALIGNMENT, np.uint8)
+    middle = before + -(raw.ctypes.data + before) % ALIGNMENT
+    return raw[middle - before : middle], raw[middle : middle + after]

@@ -285,8 +285,7 @@ class Body(Expressions):
         if isinstance(sink, Fault):
             self._raise_flag(self.at("%state", Header.FAULT * 8), mask)
         elif isinstance(sink, ParameterRead):
-            flag = layout.flags.setdefault(sink.paths, len(layout.flags))
-            self._raise_flag(self.at(self.header(Header.FLAGS).text, flag * 8), mask)
+            self._raise_flag(self.at("%state", layout.word_offset(sink)), mask)
         elif isinstance(sink, Output):
             row = layout.outputs.setdefault(sink, len(layout.outputs))
             start = self.binary("mul", self.header(Header.OUT_STRIDE, "i64"), row)
@@ -304,7 +303,9 @@ class Body(Expressions):
         figure = self.select(mask, figure, literal(0, REAL))
         way = self.binary("add", self.binary("mul", cell, WAYS), self.header(Header.WAY, "i64"))
         sums = self.at(self.header(Header.SUMS).text, way, REAL)
-        self.write(self.binary("fadd", self.read(sums, REAL, True), figure), sums)
+        for start in range(0, self.lanes, WAYS):
+            part = self.shuffle(figure, range(start, min(start + WAYS, self.lanes)), REAL)
+            self.write(self.binary("fadd", self.read(sums, part.type), part), sums)
         scale, top = (
             self.at(self.header(Header.SCALES).text, cell, REAL),
             self.cast("sitofp", bins, REAL),
@@ -346,11 +347,13 @@ class Body(Expressions):
             for lane in range(self.lanes):
                 add(self.emit(f"load volatile i32, ptr {self.at(listed, lane * 4)}", INDEX), 1)
 
-        spares = self.binary("add", Value(vector_of(range(self.lanes)), INDEX, True), spare)
+        spares = self.binary(
+            "add", Value(vector_of([lane % WAYS for lane in range(self.lanes)]), INDEX, True), spare
+        )
         places = self.select(mask, places, spares)
         first = self.emit(f"extractelement {self.typed(places)}, i32 0", INDEX)
         alike = self.compare("eq", places, first)
-        how_many = self.intrinsic("ctpop", self.bits(alike))
-        add(first, how_many if how_many.type == INDEX else self.cast("zext", how_many, INDEX))
+        how_many = self.cast("trunc", self.intrinsic("ctpop", self.bits(alike)), "i7")
+        add(first, self.cast("zext", how_many, INDEX))
         rest = self.binary("and", mask, self.negated(alike))
         self._maybe(self.any(rest), frozenset(), one_by_one)

@@ -13,7 +13,6 @@ from hardtack.backends.native.instructions import (
     Instructions,
     Value,
     literal,
-    vector_of,
 )
 from hardtack.backends.native.layout import HASH, Header, MemoryLayout
 from hardtack.ir.values import DrawSite, LazyTable
@@ -69,22 +68,17 @@ class Tables(Instructions):
         return found
 
     def _permute(self, table: str, position: Value, type_: str) -> Value:
-        def shuffle(first: Value, second: str, lanes: range, type_: str) -> Value:
-            picks = f"<{len(lanes)} x i32> {vector_of(lanes)}"
-            text = f"shufflevector {self.typed(first)}, {self.type(first)} {second}, {picks}"
-            return self.emit(text, f"<{len(lanes)} x {type_}>")
-
         how = _PERMUTES[type_]
         picks, width = self.cast(how.cast, position, how.position), how.width
         name, vector = f"llvm.x86.avx512.vpermi2var.{how.suffix}.512", f"<{width} x {type_}>"
         low, high = (self.read(self.at(table, start), vector) for start in (0, 64))
         found = []
         for start in range(0, self.lanes, width):
-            own = shuffle(picks, "poison", range(start, start + width), how.position)
+            own = self.shuffle(picks, range(start, start + width), how.position)
             found.append(self.emit(self.call(name, vector, low, own, high), vector))
         while len(found) > 1:
             pairs, width = zip(found[::2], found[1::2], strict=True), 2 * width
-            found = [shuffle(first, second.text, range(width), type_) for first, second in pairs]
+            found = [self.shuffle(one, range(width), type_, other.text) for one, other in pairs]
         return Value(found[0].text, type_, True)
 
     def search(self, edges: ndarray, value: Value) -> Value:
@@ -130,8 +124,7 @@ class Tables(Instructions):
 
     def question_for(self, site: DrawSite | LazyTable) -> Value:
         """As `Memo.question_for`."""
-        number = self.layout.sites.setdefault(site, len(self.layout.sites))
-        return self.read(self.at(self.header(Header.SITES).text, number * 8), "i64")
+        return self.read(self.at("%state", self.layout.word_offset(site)), "i64")
 
     def answer(self, question: Value) -> Value:
         """The memo's answer, which is nearly always in the first place that it could be."""
