@@ -101,6 +101,12 @@ def test_overtime_ends_when_its_own_script_leaves_the_party_unable_to_move():
     assert daily(ground, "hours_push", "marched", orders=[{"do": "push", "hours": 3}]) == [[1, 27]]
 
 
+def test_overtime_whose_script_comes_first_is_marched_at_the_speed_that_it_leaves():
+    tiring = "hours_left -= 0.5\ntired = 1"
+    ground = overtime(tiring, markers={"tired": 0}, march={"weary": "1 - tired / 2"})
+    assert daily(ground, "marched", orders=[{"do": "push"}]) == [24 + 0.5 * 1.5]
+
+
 RAFT = {"raft": {"attempt_hours": 20, "attempt": "rations += 5 * hours / 20"}}
 
 

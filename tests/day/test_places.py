@@ -220,3 +220,10 @@ def test_a_stay_before_setting_out_is_not_on_the_way_to_a_stop_that_was_skipped(
 def test_rounding_error_does_not_take_a_party_away_from_a_place_at_nightfall():
     ground = line(24 - 1e-12, 24, max_days=1)
     assert daily(ground, "at", journey=["A", "B"]) == ["A"]
+
+
+def test_the_way_out_is_underfoot_before_the_party_sets_out():
+    ground = {"ways": [way("A", "B", 9, "swamp"), way("A", "C", 9)]}
+    ground["day"] = {"set_out": "if terrain == 'grassland': rations += 5"}
+    stops = [{"to": "A", "leave": {"rations": "3 if terrain == 'grassland' else 0"}}, "C"]
+    assert daily(ground, "gathered", "stored", from_="A", journey=stops) == [[5, 3]]

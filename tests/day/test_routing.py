@@ -209,3 +209,10 @@ def test_a_rolled_length_goes_by_neither_the_order_of_ways_nor_their_terrain():
     near, far = way("A", "B", "1d20"), way("A", "B", "1d20 + 50", water="river")
     assert lengths(near, far) == lengths(far, near)
     assert lengths(near) == lengths(near | {"terrain": "woods"})
+
+
+@pytest.mark.parametrize("elsewhere", [[], [way("Y", "Z", 5)]])
+def test_the_least_shut_distance_is_chosen_even_if_all_ways_are_shut(elsewhere):
+    ways = [way("A", "B", 18, tags=["pass"]), way("A", "B", 12, "swamp", tags=["pass"])]
+    ground = {"ways": ways + elsewhere, "march": {"snow": "0 if 'pass' in tags and day < 2 else 1"}}
+    assert daily(ground, "terrain", from_="A", journey=["B"]) == ["swamp", "grassland"]

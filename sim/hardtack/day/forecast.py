@@ -5,9 +5,9 @@ fleeting markers such as the weather are as they started. A factor that is 0 for
 but adds no days, since nobody knows how long that will last.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy import ndarray
@@ -101,18 +101,24 @@ class Forecast:
         self.steady: list[Computation] = []
         self.shifting: list[Computation] = []
         self._overall: list[Computation] = []
-        ground = self.position.ground_slots
-        factors = [self._with_average_dice(name) for name in speed.factors if name != LOST]
-        for factor in (*factors, speed.computed(speed.hours.share_of_pace)):
-            factor = factor.substituted(self._as_foreseen, silent=True)
-            if factor.inputs <= ground | {self.context.batch.slot}:
-                self.steady.append(factor)
-            else:
-                (self.shifting if factor.inputs & ground else self._overall).append(factor)
+        for name in speed.factors:
+            if name != LOST:
+                self._add(self._with_average_dice(name), partial(speed.goes_by_the_ground, name))
+        self._add(speed.computed(speed.hours.share_of_pace), self._reads_the_ground)
         self.seen = ground_of_steps(self.position)
         self.kinds = StepKinds(self.position, features_of(self.shifting, self.seen))
         self.speeds = Slot("speed foreseen", length=self.kinds.count, derived=True)
         """The product of the shifting factors on each of those kinds. Below 0, it is shut."""
+
+    def _reads_the_ground(self, factor: Computation) -> bool:
+        return not factor.inputs.isdisjoint(self.position.ground_slots)
+
+    def _add(self, factor: Computation, goes_by_the_ground: Callable[[Computation], bool]) -> None:
+        factor = factor.substituted(self._as_foreseen, silent=True)
+        if factor.inputs <= self.position.ground_slots | {self.context.batch.slot}:
+            self.steady.append(factor)
+        else:
+            (self.shifting if goes_by_the_ground(factor) else self._overall).append(factor)
 
     @cached_property
     def _as_foreseen(self) -> dict[Expr, Expr]:

@@ -321,13 +321,13 @@ class CompiledOrder(OrderRules):
     def _march_on(self, hours: Expr, work: Block, cuts_short: bool) -> None:
         """An hour of overtime is marched before its rolls, unless they can cut it short."""
         self.builder.store(self.hours.left, hours)
+        if cuts_short:
+            self.hours.cap_the_march()
+            self.builder.add(work)
         self.march.lighten()
         self.march.set_out()
-        if cuts_short:
-            self.builder.add(work)
-            self.march.walk()
-        else:
-            self.march.walk()
+        self.march.walk()
+        if not cuts_short:
             self.builder.add(work)
         self.march.travel.follow_steering()
 

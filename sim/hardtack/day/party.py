@@ -82,6 +82,7 @@ class CompiledParty(PartyState):
         self.hours.dawn()
         self.events.new_day()
         with builder.when(load(self.context.day).equals(1)):
+            self.travel.face_its_first_way()
             self.context.narrate("script", None, {"name": "set_out"})
             source = Source("set_out", "set_out", "dawn")
             self.harm.script(self.context.scope("day", "set_out", source=source))

@@ -17,6 +17,7 @@ from hardtack.language.mentions import leading_from, mentions
 LOST = "lost"
 """The factor that, on a map, is the chance of taking the right step. A lost party still marches."""
 _OF_THE_MEMBERS = "condition"
+_OF_THE_GROUND = {"terrain", "from_terrain", "water", "road", "tags"}
 
 
 def _can_stop(name: str, factor: Computation, by_headway: bool) -> bool:
@@ -92,10 +93,17 @@ class Speed:
         scope = self.context.scope("markers", name, "start")
         return self.context.rule(scope, partial(marker.stored, live=False), words=True)
 
+    def _names_in(self, name: str) -> set[str]:
+        return leading_from(mentions(self.context.rules.march[name]), self.context.pack.named)
+
+    def goes_by_the_ground(self, name: str, factor: Computation) -> bool:
+        """One that can shut some ground does so, even if that is all the ground there is."""
+        shuts_some = factor.value.low <= 0 and not _OF_THE_GROUND.isdisjoint(self._names_in(name))
+        return shuts_some or not factor.inputs.isdisjoint(self.position.ground_slots)
+
     def _can_bar_the_way(self, name: str, factor: Computation) -> bool:
         """A party is not blocked by its members' health, the day's luck or a weekly day of rest."""
-        read = leading_from(mentions(self.context.rules.march[name]), self.context.pack.named)
-        rests = "weekday" in read and factor.inputs.isdisjoint(self.position.ground_slots)
+        rests = "weekday" in self._names_in(name) and not self.goes_by_the_ground(name, factor)
         return name != _OF_THE_MEMBERS and factor.inputs.isdisjoint(self.fleeting) and not rests
 
     def hourly(self, seen: Mapping[Expr, Expr], by_headway: bool) -> tuple[Expr, Expr, Expr]:

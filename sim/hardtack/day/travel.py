@@ -92,12 +92,12 @@ class Travel:
             self._heading()
             journey.choose_again()
             self.go_on()
-        self._face_its_first_way()
+        self.face_its_first_way()
 
-    def _face_its_first_way(self) -> None:
-        """In a stay before it sets out, it has underfoot the way that it would now leave by."""
-        if self.goals.has_stays and not self.graph.grid:
-            with self.builder.when(self.journey.staying & (load(self.position.distance) <= 0)):
+    def face_its_first_way(self) -> None:
+        """Until it sets out, it has underfoot the way that it would now leave by."""
+        if self.context.party.has_plan and not self.graph.grid:
+            with self.builder.when(~load(self._has_set_out)):
                 self._face(self._first_goal_elsewhere)
 
     def _test_until(self, stop: int) -> None:
@@ -154,7 +154,7 @@ class Travel:
                 self.journey.turn_back(OWN_RULE)
         self.follow_scripts()
         if self.journey.router.chooses_again:
-            self._face_its_first_way()
+            self.face_its_first_way()
 
     def spend_the_day(self) -> None:
         """Each day of a stay but the one on which it began."""
@@ -241,6 +241,7 @@ class Travel:
         with builder.loop("goal", turns, journey.is_there & ~load(journey.arrived) & free):
             with builder.capture() as stopping:
                 with builder.when(~journey.staying), builder.when(self.roster.anyone_alive()):
+                    self.face_its_first_way()
                     cases = {stop: partial(self._make_stop, stop) for stop in range(goals.home)}
                     builder.switch(load(journey.stop), cases)
                 with builder.when(free):
