@@ -116,12 +116,11 @@ class Moves:
             yield play.doing(meals, self._random.choice([play.settings[meals], self._any(meals)]))
 
     def reworkings(self, play: Play, count: int) -> Iterator[Play]:
-        """About so many for each part that can be reworked, and fewer if the play lacks it."""
+        """In a generation of `count` new plays. A part that the play lacks gets fewer."""
         for n, (part, setting) in enumerate(zip(self._parts, play.settings, strict=True)):
-            if part.has_reworkings:
-                for _ in range(count if setting else count // 5):
-                    reworked = part.reworked(setting or part.off, self._random)
-                    yield play.doing(n, part.settled(reworked))
+            for _ in range(round(count * part.reworkings * (1 if setting else 0.15))):
+                reworked = part.reworked(setting or part.off, self._random)
+                yield play.doing(n, part.settled(reworked))
 
     def unlike(self, ranked: Iterable[Play], count: int) -> list[Play]:
         """The first play of each of a few styles of marching, resting and turning back."""

@@ -44,7 +44,7 @@ class Overtime(Part):
     """
 
     share_of_openings = 0.9
-    has_reworkings = True
+    reworkings = 0.4
 
     def __init__(
         self, scenario: Scenario, order: TomlTable, hours: Sequence[float], pace: float, hp: Dial

@@ -74,7 +74,8 @@ class Part:
     """Its setting in the plainest play."""
     share_of_openings = 0.15
     """How often the mixtures that a search opens with have it."""
-    has_reworkings = False
+    reworkings = 0.0
+    """How many `reworked` settings are worth trying, for each new play of a generation."""
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario, self._name = scenario, scenario.built_in_name

@@ -245,10 +245,18 @@ class Race:
             self._standings.clear()
 
     def _leading(self, stage: int, niches: list[Niche], most: int, least: int) -> Iterator[Play]:
+        """The first few plays of each niche, by each reading of their figures."""
+        refuted = self._refuted(stage)
         for benefit in _READINGS:
-            ranked = self.ranked(stage, anything, benefit)
+            ranked = sorted(self.ranked(stage, anything, benefit), key=refuted.__contains__)
             for niche in niches:
                 yield from [*filter(niche, ranked)][: most if niche is anything else least]
+
+    def _refuted(self, stage: int) -> set[Play]:
+        """The plays of a stage that further runs have shown to miss the wants, if others do not."""
+        later = {play: found for own in self.stages[stage + 1 :] for play, found in own.items()}
+        missing = {play for play, found in later.items() if not self.wants.met(found)}
+        return missing if len(missing) < len(later) else set()
 
     def _trims(self) -> list[Play]:
         leaders = [*map(self.best, self._niches(-1)), *self.frontier()]
@@ -260,7 +268,7 @@ class Race:
         near = [*self._moves.steps(best), *self._trims(), *self._moves.swaps(best)]
         near += self._moves.leaps(best, self._new_plays // 2)
         near += self._moves.marches([best, *map(self.best, niches)], self._new_plays // 3)
-        near += self._moves.reworkings(best, self._new_plays // 2)
+        near += self._moves.reworkings(best, self._new_plays)
         if self.trade:
             near += self._moves.stopping(best)
         new = dict.fromkeys(play for play in near if play not in self.stages[0])

@@ -49,7 +49,7 @@ class Stopping(Part):
         super().__init__(scenario)
         self._trigger, self._gauges = trigger, gauges
         self._room = MOST_EXCEPTIONS if gauges else 0
-        self.has_reworkings = bool(gauges)
+        self.reworkings = 1.5 if gauges else 0
         marks = sorted({mark for gauge in gauges for mark in gauge.marks}) or [0]
         where = Dial([*range(len(gauges) + 1)], 0), Dial(marks), Dial((0, 1))
         self.dials = [*trigger.dials, *(*where, *trigger.dials) * self._room]
@@ -145,7 +145,8 @@ class Stopping(Part):
             elif each.numbers == self._trigger.always:
                 said.append(f"and always {when}")
             else:
-                said.append(f"but {self._trigger.said(each.numbers)} {when}")
+                joint = "and" if len(said) > 1 else "but"
+                said.append(f"{joint} {self._trigger.said(each.numbers)} {when}")
         return ", ".join(said)
 
     def _as_a_rule(self, numbers: Numbers) -> str:
