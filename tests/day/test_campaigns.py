@@ -192,7 +192,7 @@ def test_the_answer_tells_of_the_season():
     party = delvers(expeditions=4, turn_back="day == 2", retire="coins > 150", members=PORTERS)
     assert played(ground, **party).answer == [
         "Party retires in every run, typically after 3 expeditions, on day 18, with 200 coins. "
-        "It loses someone to cave in every run, at Cave, with 2 deaths a season on average. "
+        "It loses someone at Cave in every run, with 2 deaths a season on average. "
         "It retreats from 33% of expeditions."
     ]
     story = hardtack.replay(trip(ground, **party), 0)

@@ -266,7 +266,7 @@ def test_a_starting_date_slides_by_weeks_and_can_be_typed():
     assert slid_to(explorer, "start") == tomllib.loads(explorer.toml)["start"] == date(2027, 12, 25)
 
 
-def test_a_rack_that_was_built_ahead_gives_the_same_as_run(monkeypatch):
+def test_a_batch_that_was_built_ahead_gives_the_same_as_run(monkeypatch):
     desert = hardtack.load(SCENARIOS / "desert-crossing.toml")
     player, runs = Player(desert, 4_000, 0), 4_000
     player.prepare({"party.animals": 4}, {"party.rations": [-1, 10, 64, 900]}).result()

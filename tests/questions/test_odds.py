@@ -111,12 +111,13 @@ def test_exports(tmp_path, monkeypatch):
     assert hardtack.read(tmp_path / "odds").odds["mean"].tolist() == table["mean"].tolist()
 
 
-def test_a_season_that_a_dawn_rule_lacks_is_left_blank():
+@pytest.mark.parametrize("frost", ["chill", "0 / (season != 'winter')"])
+def test_only_a_season_in_which_a_dawn_rule_fails_is_left_blank(frost):
     scenario = trip(
         season="summer",
         orders=[{"do": "glean"}],
-        values={"chill": {"spring": 1, "summer": 0, "fall": 1}},
-        dawn={"frost": "hours_left -= chill"},
+        values={"chill": {"spring": 1, "summer": 0, "fall": 1}} if frost == "chill" else {},
+        dawn={"frost": f"hours_left -= {frost}"},
         activities={"glean": {"attempt": "rations += 2", "needs": {"a bag": "'bag' not in gear"}}},
     )
     table = hardtack.odds(scenario).query("activity == 'glean' and terrain == 'grassland'")

@@ -129,6 +129,17 @@ def test_ranks_by_days_when_nobody_starves():
     assert found == [["party.pace", 4, -2], ["route.1.distance", -2, 3]]
 
 
+@pytest.mark.parametrize(
+    ("retire", "metric"), [("coins > 75", "retired"), ("false", "takings"), ("coins > 0", "days")]
+)
+def test_a_campaign_is_ranked_by_how_it_pays(retire, metric):
+    """Two expeditions bring 20 to 120 coins."""
+    route = [leg(distance=24, on_arrival="coins += 10 * 1d6")]
+    party = {"rations": 50, "coins": 0, "journey": ["end", "start"], "expeditions": 2}
+    scenario = trip(route=route, party=party | {"retire": retire}, max_days=10)
+    assert sensitivity(scenario, runs=50, only="party.pace").metric == metric
+
+
 def test_says_so_when_nothing_matters():
     result = sensitivity(trip(route=[leg(distance=1)], party={"rations": 9}), "perished", 10)
     assert result.table.empty and "no setting clearly changes" in result.answer[0]

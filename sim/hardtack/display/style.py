@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from rich.cells import cell_len
 
-from hardtack.results.glossary import Glossary
 from hardtack.results.labels import is_share
 from hardtack.results.labels import words as words
 
@@ -41,10 +40,6 @@ MARGINAL = "marginal"
 """The `gid` of text to the left of a panel, which the layout makes room for."""
 _TWO_PARTS = 14
 """A name that is cut to fewer letters is easier to know by one part than by two."""
-
-
-def metric_label(metric: str, unit: str) -> str:
-    return Glossary(unit).label(metric)
 
 
 def colour(position: int) -> str:

@@ -118,6 +118,12 @@ class Measure:
     """The BAD_ENDINGS that it counts or, if more is good, that it counts the escapes from."""
     at_the_end: bool = False
     """Whether it says how a run ends or how far it gets, so that no short run can flatter it."""
+    is_detail: bool = False
+    """Whether it is a rate that says more of how a trip went, and is no trouble of its own."""
+    is_mild: bool = False
+    """Whether, as a trouble, it need cost no life and end no trip."""
+    standstill: str = ""
+    """If it counts the runs in which a party cannot get on, what that trouble is called."""
     doc: Doc | None = None
     """None if another's row covers it, or it is only a column of some table."""
 
@@ -128,9 +134,24 @@ class Measure:
 
 
 def _ending(
-    verb: str, good: int, prominence: Prominence, *endings: str, doc: Doc | None = None
+    verb: str,
+    good: int,
+    prominence: Prominence,
+    *endings: str,
+    is_detail: bool = False,
+    standstill: str = "",
+    doc: Doc | None = None,
 ) -> Measure:
-    return Measure(verb, good, prominence=prominence, endings=endings, at_the_end=True, doc=doc)
+    return Measure(
+        verb,
+        good,
+        prominence=prominence,
+        endings=endings,
+        at_the_end=True,
+        is_detail=is_detail,
+        standstill=standstill,
+        doc=doc,
+    )
 
 
 _PLACES, _REPORT, _TABLE, _ANSWER = Prominence
@@ -171,41 +192,59 @@ RATES: dict[_Key, Measure] = {
         LESS,
         _REPORT,
         RETREAT,
+        is_detail=True,
         doc=Doc("gave_up_by_CAUSE", "that rule or event turned it back"),
     ),
     "circling": _ending(
         "go in circles",
         LESS,
         _TABLE,
+        standstill="going in circles",
         doc=Doc("circling", "it ended back at one spot for the third time with no stop made"),
     ),
     "deaths": _ending("lose someone", LESS, _ANSWER, DEATH, doc=Doc("lost_someone", "anyone died")),
     "blocked": _ending(
-        "find the way blocked", LESS, _ANSWER, TIME_OUT, doc=Doc("blocked", "it ever had no way on")
+        "find the way blocked",
+        LESS,
+        _ANSWER,
+        TIME_OUT,
+        standstill="being blocked",
+        doc=Doc("blocked", "it ever had no way on"),
     ),
     "reached": _ending(
         "reach {of}",
         MORE,
         _TABLE,
         *BAD_ENDINGS,
+        is_detail=True,
         doc=Doc("reached_NAME", "it got to that stop or, if that is home, got back there"),
     ),
     "retired": _ending(
-        "retire", MORE, _ANSWER, doc=Doc("retired", "its `retire` condition ended the campaign")
+        "retire",
+        MORE,
+        _ANSWER,
+        is_detail=True,
+        doc=Doc("retired", "its `retire` condition ended the campaign"),
     ),
     "first": _ending(
         "arrive first",
         MORE,
         _ANSWER,
+        is_detail=True,
         doc=Doc("first", "in a race, it arrived on an earlier day than all others"),
     ),
     ("short", FOOD): Measure(
-        "go hungry", LESS, prominence=_TABLE, doc=Doc("hungry", "any day had less than a full meal")
+        "go hungry",
+        LESS,
+        prominence=_TABLE,
+        is_mild=True,
+        doc=Doc("hungry", "any day had less than a full meal"),
     ),
     "short": Measure(
         "run short of {stuff}",
         LESS,
         prominence=_ANSWER,
+        is_mild=True,
         doc=Doc("short_of_STOCK", "another stock ever fell short: `short_of_gallons` is thirst"),
     ),
     "starving": Measure(
@@ -409,12 +448,13 @@ AMOUNTS: dict[_Key, Measure] = {
     ),
     ("left", FOOD): Measure("{of} left", MORE, _stock, prominence=_TABLE),
     ("left", "animals"): Measure("{of} left", MORE, _stock, prominence=_ANSWER),
-    ("left", MONEY): Measure("{of} left", MORE),  # wages can run a party into debt
+    ("left", MONEY): Measure("{of} left", MORE, is_mild=True),  # wages can run a party into debt
     "left behind": Measure(
         "pounds left behind",
         LESS,
         _from_zero,
         "{n} pounds are left behind",
+        is_mild=True,
         doc=Doc("lb_left_behind", "weight that was too much to carry, apart from handy water"),
     ),
     "food": Measure(

@@ -12,14 +12,12 @@ from hardtack.day.columns import DAYS_SHORT, LOAD, Column
 from hardtack.day.markers import MONEY
 from hardtack.files.review import FOOD
 from hardtack.results.labels import metric_named, metrics_of, stuff, words
+from hardtack.results.metrics import measure
 
 GAVE_UP = "gave_up"
 OWN_CHOICE = "turn_back"
 """The cause of giving up that is the party's own rule."""
-DETAILS = ("reached", "gave up by", "retired")
-"""Rates that say more of how a trip went, and are no troubles of their own."""
-STUCK = {"blocked": "being blocked", "circling": "going in circles"}
-"""What keeps a party from getting on, by what its column measures."""
+
 _DUST = 1e-9
 
 
@@ -132,10 +130,10 @@ def _strikes(
             yield Strike("running out of days", ended & last, True, column)
         elif column.measures == "blocked":
             waited = metric_named(columns, "days blocked")
-            yield Strike(STUCK["blocked"], days[waited].to_numpy() > 0, True, column)
+            yield Strike(measure(column).standstill, days[waited].to_numpy() > 0, True, column)
         elif column.measures == "circling":
             circling = days[logged(days, "circling", "party")].to_numpy(bool)
-            yield Strike(STUCK["circling"], circling, True, column)
+            yield Strike(measure(column).standstill, circling, True, column)
         elif column.measures == "gave up":
             # Turning back counts on the night before the dawn on which the party turned.
             back = going_back(days)

@@ -16,10 +16,9 @@ from hardtack.questions.shared.trails import OnTheMap
 from hardtack.results import undeclared
 from hardtack.results.fates import built_in, deaths_by_cause, wins
 from hardtack.results.labels import metric_named, metrics_of, shortage, words
-from hardtack.results.metrics import FIRST
+from hardtack.results.metrics import FIRST, measure
 from hardtack.results.phrases import Subject, amount, counted, listing
 from hardtack.results.troubles import (
-    STUCK,
     Strike,
     going_back,
     is_journey,
@@ -214,13 +213,13 @@ class ReplayData(OnTheMap):
         """What keeps the party from getting on; or else the first shortage, or the first mishap."""
         days = self.days["day"].to_numpy()
         found = [each for each in self.strikes(party) if each.column.measures not in _ENDINGS]
-        found = [each for each in found if each.column.measures in STUCK] or found
+        found = [each for each in found if measure(each.column).standstill] or found
         if not found:
             return ""
         first = min(found, key=lambda each: (each.column.measures != "short", days[each.nights][0]))
         day, subject = int(days[first.nights][0]), Subject(party)
         happens = f"{first.name} first strikes"
-        if is_stuck := first.column.measures in STUCK:
+        if is_stuck := bool(measure(first.column).standstill):
             does = subject.does(self.about.glossary.verb(first.column))
             happens = f"{subject.pronoun} {does}, starting"
         return f"{happens} {self._when_and_where(party, day, day, is_stuck)}"

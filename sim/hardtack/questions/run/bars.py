@@ -8,17 +8,16 @@ import pandas as pd
 
 from hardtack.display import logs, style, tips
 from hardtack.questions.run.party import PartyResult
+from hardtack.results.metrics import measure
 from hardtack.results.phrases import amount, fixed, percent, retimed, with_interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MILD = ("short", "left behind", "left")
-
 
 def rates(ax: "Axes", party: PartyResult) -> None:
     rows, troubles = party.rates, party.result.troubles(party.name)
-    colours = {t.verb: style.ORANGE for t in troubles if t.column.measures in _MILD}
+    colours = {t.verb: style.ORANGE for t in troubles if measure(t.column).is_mild}
     colours |= {
         party.result.about.glossary.verb(column): style.GREY for column in party.columns("record")
     }

@@ -11,7 +11,8 @@ from hardtack.files.review import FOOD
 from hardtack.language.words import word
 from hardtack.questions.run.result import RunData
 from hardtack.results.labels import column_of, metrics_of
-from hardtack.results.troubles import DETAILS, markers_left
+from hardtack.results.metrics import measure
+from hardtack.results.troubles import markers_left
 
 
 class PartyResult:
@@ -57,7 +58,7 @@ class PartyResult:
         Arrival comes first, then what goes wrong, and then some things that never do.
         """
         columns = map(column_of, self.result.about.all_marked(list(self.mean)))
-        rates = [c for c in columns if c.form == "rate" and c.measures not in ("first", *DETAILS)]
+        rates = [c for c in columns if c.form == "rate" and not measure(c).is_detail]
         rates = [c for c in rates if not self.result.about.repeats_hunger(c)]
         rates.sort(key=lambda c: (c.measures == "outcome", c.measures == "deaths"))
         verb = self.result.about.glossary.verb

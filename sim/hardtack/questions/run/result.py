@@ -16,11 +16,10 @@ from hardtack.questions.shared.trails import OnTheMap
 from hardtack.results.conditions import BROKEN
 from hardtack.results.estimate import Estimate
 from hardtack.results.fates import built_in, deaths_by_cause, wins
+from hardtack.results.metrics import measure
 from hardtack.results.phrases import Subject
 from hardtack.results.troubles import (
-    DETAILS,
     GAVE_UP,
-    STUCK,
     Strike,
     Trouble,
     going_back,
@@ -96,7 +95,7 @@ class RunData(OnTheMap):
         rows = dict(zip(summary["metric"].tolist(), figures, strict=True))
         rates = [c for c in columns if c.form == "rate" and c.name != "arrived"]
         rates = [c for c in rates if not self.about.repeats_hunger(c)]
-        rates = [c for c in rates if c.measures not in ("record", "first", *DETAILS)]
+        rates = [c for c in rates if c.measures != "record" and not measure(c).is_detail]
         # If every party that gives up gets home, `turned_back` already gives this share.
         home = rows.get(built_in(rows, "turned_back"))
         rates = [c for c in rates if c.measures != "gave up" or rows[c.name] != home]
@@ -143,7 +142,7 @@ class RunData(OnTheMap):
         if home in nights:
             nights[home] = nights[home] & (outcome == "turned_back")
         enough = 1 if where.last_nights.sum() == self.run_count else _ENOUGH_RUNS
-        stuck = {column.name for column in self.about.columns if column.measures in STUCK}
+        stuck = {column.name for column in self.about.columns if measure(column).standstill}
         found = {metric: where.onset(own, metric in stuck) for metric, own in nights.items()}
         if "timed_out" in nights and party in self.waits:
             found["timed_out"] = where.onset(nights["timed_out"], waits=self.waits[party])

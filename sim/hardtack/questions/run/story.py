@@ -13,8 +13,9 @@ from hardtack.results.about import About
 from hardtack.results.conditions import BROKEN, CLOSE
 from hardtack.results.fates import built_in
 from hardtack.results.labels import metrics_of
+from hardtack.results.metrics import measure
 from hardtack.results.phrases import Subject, about_percent, counted, listing, place_name
-from hardtack.results.troubles import OWN_CHOICE, STUCK, Trouble
+from hardtack.results.troubles import OWN_CHOICE, Trouble
 from hardtack.results.whereabouts import Onset
 from hardtack.results.wording import opening, rough
 
@@ -24,7 +25,6 @@ _NOTABLE_WASTE = 0.1
 _MOST_STORES = 2
 _RARE = 0.01
 """Lesser troubles below this share of runs are left to the table."""
-_ENDINGS = ("outcome", "deaths", "gave up", *STUCK)
 
 
 def in_share(share: float, runs: str = "") -> str:
@@ -167,7 +167,7 @@ class Story:
 
     def _endings(self) -> list[str]:
         """Ways to say what kills people or stops the party, from the fullest to the shortest."""
-        found = {t.column.name: t for t in self.troubles if t.column.measures in _ENDINGS}
+        found = {t.column.name: t for t in self.troubles if measure(t.column).at_the_end}
         allowed = f"{self.party.possessive} {counted(self.last_day, 'days')}"
         home = built_in(self.mean, "turned_back")
         verbs = {home: "turn back", "timed_out": f"run out of {allowed}"}
@@ -183,7 +183,7 @@ class Story:
             verbs["perished"] = "perish"
         if cause := self._cause_of_giving_up():
             verbs[home] += f" {cause}"
-        stuck = [trouble for trouble in found.values() if trouble.column.measures in STUCK]
+        stuck = [trouble for trouble in found.values() if measure(trouble.column).standstill]
         verbs |= {trouble.column.name: trouble.verb for trouble in stuck}
         told = [*stuck, *(t for name, t in found.items() if name in verbs and t not in stuck)]
         if not told:
@@ -207,7 +207,7 @@ class Story:
         """The troubles that end no run, the commonest first. Hunger and starving go together."""
         groups: dict[str, list[Trouble]] = {}
         for each in self.troubles:
-            if each.column.measures not in _ENDINGS:
+            if not measure(each.column).at_the_end:
                 groups.setdefault(FOOD if each.about == FOOD else each.verb, []).append(each)
         for group in groups.values():
             if len(group) > 1 and group[0].share == group[1].share:

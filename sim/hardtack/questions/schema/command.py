@@ -20,7 +20,7 @@ from hardtack.files.scenario_schema import Trip
 from hardtack.questions.schema.spellings import in_any_spelling
 
 if TYPE_CHECKING:
-    from pydantic._internal._core_utils import CoreSchemaOrField
+    from pydantic.json_schema import CoreSchemaOrField
 
 _SHORT: JsonSchemaValue = {"type": ["number", "boolean", "string", "array"]}
 _DECLARING = ("stats", "skills", "stocks", "settings", "markers", "activities")
