@@ -54,7 +54,8 @@ def frame_of(xy: np.ndarray, hexes: bool, focus: Sequence[int] = ()) -> np.ndarr
     """The lower left and upper right corners of a drawing."""
     if hexes and len(focus):
         return (frame_of(xy[list(focus)], True) + np.array([[-4], [4]])).clip(*frame_of(xy, True))
-    margin = 0.65 if hexes else np.array([1.5, 3.0 if np.ptp(xy[:, 1]) < 3 else 2.0])
+    above = 3.0 if np.ptp(xy[:, 1]) < 3 else 2.0  # a flat drawing needs more room for names
+    margin = 0.65 if hexes else np.array([1.5, above])
     return np.array([xy.min(axis=0) - margin, xy.max(axis=0) + margin])
 
 

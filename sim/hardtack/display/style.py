@@ -211,7 +211,8 @@ def _wrapped(text: str, most: int) -> str:
     """Text on up to three lines. A long key path breaks after a dot or underscore."""
     lines = [""]
     for word in re.findall(r"\S+\s*", text):
-        for piece in re.split(r"(?<=[._])", word) if cell_len(word.rstrip()) > most else [word]:
+        pieces = re.split(r"(?<=[._])", word) if cell_len(word.rstrip()) > most else [word]
+        for piece in pieces:
             if lines[-1] and cell_len(lines[-1] + piece.rstrip()) > most:
                 lines.append("")
             lines[-1] += piece

@@ -111,7 +111,8 @@ def _allowed(wants: Iterable[Condition]) -> dict[str, float]:
                 share = float(ending != DEATH)  # the search is for the least of it anyway
             else:
                 share = round(1 - want.bound, 9) if measure.good == MORE else want.bound
-                share += MARGIN if want.way == 0 else 0
+                if want.way == 0:
+                    share += MARGIN
             allowed[ending] = max(allowed[ending], min(share, 1))
     return allowed
 

@@ -59,11 +59,13 @@ def columns(tables: Iterable["pd.DataFrame"], files: Mapping[str, str]) -> list[
     names: list[str] = []
     logged: list[str] = []
     for table in tables:
-        names += list(table["metric"]) if "metric" in table else []
+        if "metric" in table:
+            names += list(table["metric"])
         names += [name for name in table if f"{name}_low" in table]
         if "outcome" in table:
             names += [name for name in table if name not in ("run", "party", "outcome")]
-        logged += list(table) if "marched" in table else []
+        if "marched" in table:
+            logged += list(table)
     scenarios = (tomllib.loads(text) for path, text in files.items() if path.endswith(".toml"))
     records = [word(name) for each in scenarios for name in each.get("record", {})]
     found = {name: column(name) for name in names}

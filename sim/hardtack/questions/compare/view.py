@@ -94,7 +94,8 @@ def _in_full(result: CompareData, table: pd.DataFrame) -> Table:
     if same := [result.label(row.metric) for row in rows if row.verdict == SAME]:
         notes.append(f"No run differs in {listing(same, 'or')}.")
     title = f"From {result.name(result.baseline)} to {result.name(variant)}"
-    title += f", for {party}" if result.table["party"].nunique() > 1 else ""
+    if result.table["party"].nunique() > 1:
+        title += f", for {party}"
     columns = ["figure", "before", "after", "difference (95% interval)", "verdict"]
     return Table(title, columns, lines, note=" ".join(notes), whole=True, detail=True)
 

@@ -281,10 +281,8 @@ class Explorer(widgets.VBox):
 
     def _page(self) -> Callable[..., str]:
         """Gives the answer and chart as HTML."""
-        result, drawn = (
-            self._state.snapshot.result,
-            panels(self._start.snapshot, self._state.snapshot),
-        )
+        now = self._state.snapshot
+        result, drawn = now.result, panels(self._start.snapshot, now)
         return partial(
             html.render,
             "explorer.html",

@@ -182,7 +182,8 @@ class ReachData(Judged):
             return {}
         found = {}
         for leg, marks in self.marks.groupby(self.marks["leg"] - 1):
-            near = self.table["away"][self.table["node"] == leg + (leg < self.home)].sum()
+            nearer_end = leg if leg >= self.home else leg + 1
+            near = self.table["away"][self.table["node"] == nearer_end].sum()
             safe = marks["away"].where(marks["meets"].cummin(), near).max()
             share = (safe - near) / self.steps["distance"].iloc[leg]
             found[leg] = share if leg >= self.home else 1 - share

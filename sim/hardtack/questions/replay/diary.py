@@ -275,7 +275,8 @@ def day_lines(day: LoggedDay, unit: str, delays: Sequence[str]) -> Iterator[tupl
     """One day's lines, each with its depth. `delays` go on from an earlier day."""
     steps, figures = _by_step(day.events), day.figures
     if not any(step == "march" for step, _ in steps):  # older folders have no row for a plain one
-        steps.insert(sum(step not in _STEPS for step, _ in steps), ("march", []))
+        before = [step for step, _ in steps if step not in _STEPS]
+        steps.insert(len(before), ("march", []))
     for step, rows in steps:
         causes = [row.text for row in rows if row.event == "speed"]
         is_eventful = any(row.text for row in rows if row.event != "speed")

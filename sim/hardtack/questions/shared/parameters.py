@@ -91,7 +91,7 @@ class Parameters:
         """As `fractional`, for a key that may be a whole table or several settings."""
         moved = together.paths_of(key)
         own = (path for path in self.settings if any(paths.begins(path, each) for each in moved))
-        return key.endswith("*") or any(map(self.fractional, [*own, self.spelled(key)]))
+        return together.sign_of(key) == "*" or any(map(self.fractional, [*own, self.spelled(key)]))
 
     def allows(self, path: str, value: object) -> bool:
         try:
@@ -156,8 +156,8 @@ class Parameters:
         if self.fractional(path):
             return share * (abs(number) or max(map(abs, self._family(path))))
         # A 1 is most often a factor, such as an appetite, for which 0 and 2 are no small steps.
-        counted = self._modifier(path) or path.endswith(".hours")
-        if number == 1 and not counted and self.allows(path, 1 - share / 2):
+        is_count = self._modifier(path) or path.endswith(".hours")
+        if number == 1 and not is_count and self.allows(path, 1 - share / 2):
             return share
         return _whole_step(number, share)
 

@@ -160,7 +160,8 @@ class SolveData(Judged):
         closest = ""
         if at != self.nearest and (faults := self._faults(self.nearest)):
             closest = f"otherwise the closest is {value_text(self.nearest)}, where {faults}"
-            closest += " on fresh dice" if self.edge is not None else ""
+            if self.edge is not None:
+                closest += " on fresh dice"
         return opening(first, self.how_to_allow.removesuffix("."), [closest, ""])
 
     @property

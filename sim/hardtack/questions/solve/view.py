@@ -122,7 +122,8 @@ def _curve(ax: "Axes", result: SolveData, metric: str) -> None:
         mark = (ax.axvline if result.numeric else ax.axhline)(at, color=style.RED, lw=1.2, zorder=1)
         legend.append((mark, "the nearer" if result.bracket else "answer"))
         title = f"Set {key} to {value_text(result.lead)}"
-        title += " to come nearest" if result.bracket else ""
+        if result.bracket:
+            title += " to come nearest"
     style.label(ax, title, ax.get_xlabel(), ax.get_ylabel(), legend)
 
 

@@ -136,8 +136,10 @@ def _conditions(
     parties, place = list(result.table["party"].unique()), Place("plot", "edge")
     if edge is not None:
         return [Condition.parse(text, known, parties, place) for text in as_list(edge)]
+    if result.scenario is None:
+        return []
     found = []
-    for text in result.scenario.trip.expect if result.scenario else ():
+    for text in result.scenario.trip.expect:
         # It may be about a cause of death that no cell met, and so has no column.
         with suppress(ScenarioError):
             found.append(Condition.parse(text, known, parties, place))
