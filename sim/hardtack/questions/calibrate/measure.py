@@ -66,6 +66,8 @@ class Gauge:
         self._trials = Trials(_set_down, budget, lasting)
         self._fresh = self._trials.afresh()
         self._places = cache(self._places_of)
+        self._work: dict[int, dict[tuple[Scenario, ProbeGround, str], tuple[Work, ...]]]
+        self._work = defaultdict(dict)
         self.parameters_read: set[str] = set()
         self.programs: list[Program] = []
         """Those of the fresh figures."""
@@ -99,12 +101,13 @@ class Gauge:
             for trip, entry in cases
             for place in self._places(entry, target.party)
         ]
-        seed = ODDS_SEED if care is Care.FRESH else max(self._budget.fresh.seed, ODDS_SEED + 1)
-        land = Land(
-            spots if gathers(self._scenario, target.party) else _at_work(spots, target),
-            target.party,
-            seed,
-        )
+        if not gathers(self._scenario, target.party):
+            spots = self._at_work(spots, target.party)
+        if care is Care.FRESH:
+            land = Land(spots, target.party)
+        else:
+            seed = max(self._budget.fresh.seed, ODDS_SEED + 1)
+            land = Land(spots, target.party, seed, like=self._scenario)
         if care is Care.ROUGH:
             pairs = land.by_the_odds()
         else:
@@ -119,6 +122,18 @@ class Gauge:
             figures = np.where(figures > 0, [pace.distance for pace, _ in pairs], figures)
         exact = [pace.exact and full.exact for pace, full in pairs]
         return self._averaged(target, cases, figures, exact)
+
+    def _at_work(self, spots: Sequence[Spot], party: int) -> list[Spot]:
+        """The same spots, each with the work that everyone does there."""
+        work = self._work[party]
+        unknown = (spot for spot in spots if spot[:3] not in work)
+        for alike in grouped(unknown, lambda spot: structure(spot.scenario)).values():
+            trips = list(dict.fromkeys(spot.scenario for spot in alike))
+            grounds = list(dict.fromkeys(spot.ground for spot in alike))
+            seasons = list(dict.fromkeys(spot.season for spot in alike))
+            survey = Survey(trips[0], party, grounds, seasons, others=trips[1:])
+            work |= zip(product(trips, grounds, seasons), survey.best_work(), strict=True)
+        return [spot._replace(work=work[spot[:3]]) for spot in spots]
 
     def _yields(self, target: Target, cases: Sequence[Case], care: Care) -> list[Measurement]:
         failures = self.failures if care is Care.FRESH else {}
@@ -155,18 +170,6 @@ class Gauge:
             for season in [at["season"]] if "season" in at else scenario.seasons_met:
                 found[grounds[at.get("terrain", leg.terrain)], season] += leg.distance
         return {place: weight / sum(found.values()) for place, weight in found.items()}
-
-
-def _at_work(spots: Sequence[Spot], target: Target) -> list[Spot]:
-    """The same spots, each with the work that everyone does there."""
-    work: dict[tuple[Scenario, ProbeGround, str], tuple[Work, ...]] = {}
-    for alike in grouped(spots, lambda spot: structure(spot.scenario)).values():
-        trips = list(dict.fromkeys(spot.scenario for spot in alike))
-        grounds = list(dict.fromkeys(spot.ground for spot in alike))
-        seasons = list(dict.fromkeys(spot.season for spot in alike))
-        survey = Survey(trips[0], target.party, grounds, seasons, others=trips[1:])
-        work |= dict(zip(product(trips, grounds, seasons), survey.best_work(), strict=True))
-    return [spot._replace(work=work[spot[:3]]) for spot in spots]
 
 
 def sources(scenario: Scenario, party: int) -> list[str]:

@@ -92,11 +92,15 @@ class Land:
     In it the party has an order for everyone to do each kind of work, and then its own orders.
     """
 
-    def __init__(self, spots: Sequence[Spot], party: int, seed: int = ODDS_SEED) -> None:
+    def __init__(
+        self, spots: Sequence[Spot], party: int, seed: int = ODDS_SEED, like: Scenario | None = None
+    ) -> None:
+        """The party's need, load and orders are read from `like`, or else the first spot."""
         self.spots, self.party, self._seed = spots, party, seed
         self.failures: dict[str, None] = {}
         """Why the rules could not be played in some spots."""
-        self._all, scenario = list(range(len(spots))), spots[0].scenario
+        self._all, scenario = list(range(len(spots))), like or spots[0].scenario
+        self._like = scenario
         compiled = program_of(scenario).parties[party]
         self._daily_need, held = compiled.food_at_the_outset()
         reserve = float(RESERVE)
@@ -165,7 +169,8 @@ class Land:
         # The best work may be too rare to rely on, or soon used up.
         failed = {n: _without_the_best(self.spots[n]) for n in hopeful if isnan(found[n].distance)}
         if left := {n: spot for n, spot in failed.items() if spot}:
-            self._used.append(without := Land(list(left.values()), self.party, self._seed))
+            without = Land(list(left.values()), self.party, self._seed, self._like)
+            self._used.append(without)
             for n, pace in zip(left, without._at_work(), strict=True):
                 found[n] = pace
         return found
