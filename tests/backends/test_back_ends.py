@@ -103,6 +103,7 @@ def test_every_back_end_agrees_with_the_naive_evaluator(seed, tmp_path):
         kernels = [None]
         if processor() and passes is (fewer if seed % 2 else PASSES):
             kernels.append(kernel_for(simulation, passes, *MACHINES[seed // 2 % len(MACHINES)]))
+            kernels[-1].compiled(in_haste=seed % 3 == 0)
         for kernel in kernels:
             if not errors:
                 sums.add(assert_same(simulation, kernel, jobs, seed, runs))
@@ -218,3 +219,15 @@ def test_only_a_long_job_gets_the_kernel_that_is_slower_to_compile():
     simulation, cpu = Simulation(Program([hardtack.load(LONG_ROAD)])), processor()
     assert simulation.choose(10**6).layout.lanes == cpu.lanes
     assert simulation.choose(10**7).layout.lanes == cpu.lanes_for_long_jobs
+
+
+@pytest.mark.skipif(not processor(), reason="needs llvmlite")
+def test_hasty_code_is_compiled_again_once_it_has_been_played_for_long(monkeypatch):
+    monkeypatch.setattr("hardtack.backends.native.kernel._COMPILED", {})
+    simulation = Simulation(Program([hardtack.load(trip())]), lanes=8)
+    kernel = simulation.choose(100)
+    hasty = kernel.compiled(in_haste=True)
+    simulation.play([Job(0, 0, 100)], 0, kernel)
+    assert hasty.in_haste and simulation.choose(100).compiled(in_haste=True) is hasty
+    hasty.seconds_to_compile = 0
+    assert not simulation.choose(100).compiled(in_haste=True).in_haste

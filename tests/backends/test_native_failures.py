@@ -62,12 +62,12 @@ INTERRUPTING = """
 import signal, sys, threading, time
 from hardtack.backends.native import kernel
 
-def compiling(text, cpu, compile=kernel.MachineCode):
+def compiling(*args, compile=kernel.MachineCode):
     assert threading.current_thread() is not threading.main_thread()
     signal.raise_signal(signal.SIGINT)
     until = time.monotonic() + {seconds}
     while True:
-        code = compile(text, cpu)
+        code = compile(*args)
         if time.monotonic() > until:
             print("compiled", flush=True)
             return code

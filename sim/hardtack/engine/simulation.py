@@ -28,10 +28,10 @@ from hardtack.errors import Place
 from hardtack.files.blame import blaming
 from hardtack.ir.statements import Block, Output, writes_of
 
-_WORTH_COMPILING = 1_500_000
+_WORTH_COMPILING = 1_000_000
 """The interpreter takes as long over this many days of a small party as LLVM takes to compile."""
-_LONG_JOB = 50 * _WORTH_COMPILING
-"""From here, a faster kernel repays a slower compilation."""
+_SHORT_JOB, _LONG_JOB = 10_000_000, 75_000_000
+"""Below the first it pays to compile in haste, and from the second to take more lanes."""
 DAY_OVERHEAD = 2_500
 """Each day of a cohort costs the interpreter as much as this many more runs would."""
 _WORTH_LOOKING = 8
@@ -184,7 +184,7 @@ class Simulation:
         """
         if kernel := self._wanted(runs):
             with self._falling_back():
-                kernel.compiled()
+                kernel.compiled(in_haste=self._work(runs) < _SHORT_JOB)
                 return kernel
         return None
 
@@ -208,12 +208,15 @@ class Simulation:
             self._cannot_compile = True
             logging.getLogger(__name__).info("Cannot compile, so interpreting", exc_info=True)
 
+    def _work(self, runs: int) -> float:
+        """In days of a small party."""
+        return runs * (self._days_seen or self.likely_days) * max(self._members / 6, 1)
+
     def _choose(self, runs: int) -> Kernel | None:
         if self._lanes is not None or self.program.scenario.code:
             return self._kernel() if self._lanes else None
         cohorts = -(-runs // self.cohort_size)
-        days = self._days_seen or self.likely_days
-        work = (runs + cohorts * DAY_OVERHEAD) * days * max(self._members / 6, 1)
+        work = self._work(runs + cohorts * DAY_OVERHEAD)
         if work < _WORTH_COMPILING / (_WORTH_LOOKING * (1 + 3 * any_compiled())):
             return None
         if work < _WORTH_COMPILING and not (any_compiled() or _INTERPRETED):

@@ -76,7 +76,10 @@ class Expressions(Tables):
         return self.at(start, self.binary("mul", element, self.layout.stride(slot)))
 
     def _clamped(self, position: Expr, length: int) -> Value:
-        return self.intrinsic("umin", self.value(position), literal(length - 1, INDEX))
+        if (key := (position, length)) not in self.known:
+            last = literal(length - 1, INDEX)
+            self.known[key] = self.intrinsic("umin", self.value(position), last), position.reads
+        return self.known[key][0]
 
     def forget(self, slots: frozenset[Slot]) -> None:
         self.known = {key: each for key, each in self.known.items() if each[1].isdisjoint(slots)}

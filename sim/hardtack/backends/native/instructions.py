@@ -2,8 +2,8 @@
 
 import struct
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
 
 from hardtack.backends.native.layout import Header, MemoryLayout, Need
 
@@ -12,9 +12,11 @@ NARROW = "i16"
 """The type of a number that is kept as a count of quarters."""
 UNLIKELY = ", !prof !0"
 _SUFFIXES = {REAL: "f64"}
+_CHANGE_NOTHING = (("mul", 1), ("shl", 0))
 
 
-class Value(NamedTuple):
+@dataclass(slots=True)
+class Value:
     text: str
     type: str
     """Of one lane."""
@@ -56,13 +58,14 @@ class Instructions:
         return f"<{self.lanes} x {type_}>"
 
     def typed(self, value: Value) -> str:
-        return f"{self.type(value)} {value.text}"
+        return f"{self.type(value) if value.wide else value.type} {value.text}"
 
     def name(self) -> str:
         return f"%v{next(self._names)}"
 
     def emit(self, text: str, type_: str, wide: bool = False) -> Value:
-        self.lines.append(f"{(name := self.name())} = {text}")
+        name = f"%v{next(self._names)}"
+        self.lines.append(f"{name} = {text}")
         return Value(name, type_, wide)
 
     # Control.
@@ -104,21 +107,23 @@ class Instructions:
             f"shufflevector {vector} {one.text}, {vector} poison, {indexes}", value.type, True
         )
 
-    def alike(self, *values: Value) -> Sequence[Value]:
-        return [self.wide(each) for each in values] if any(v.wide for v in values) else values
-
-    def _operands(self, left: Value, right: Value | float) -> Sequence[Value]:
-        return self.alike(left, right if isinstance(right, Value) else literal(right, left.type))
+    def alike(self, left: Value, right: Value | float) -> tuple[Value, Value]:
+        """Two operands, both wide if either is."""
+        if not isinstance(right, Value):
+            right = literal(right, left.type)
+        return (left, right) if left.wide == right.wide else (self.wide(left), self.wide(right))
 
     def binary(self, operation: str, left: Value, right: Value | float) -> Value:
-        left, right = self._operands(left, right)
+        if isinstance(right, int) and (operation, right) in _CHANGE_NOTHING:
+            return left
+        left, right = self.alike(left, right)
         return self.emit(f"{operation} {self.typed(left)}, {right.text}", left.type, left.wide)
 
     def negated(self, truth: Value) -> Value:
         return self.binary("xor", truth, 1)
 
     def compare(self, predicate: str, left: Value, right: Value | float) -> Value:
-        holds = self._lanewise(predicate, *self._operands(left, right))
+        holds = self._lanewise(predicate, *self.alike(left, right))
         if holds.type == TRUTH:
             return holds
         return self.emit(f"bitcast {self.typed(holds)} to {self.word}", TRUTH, True)
@@ -150,7 +155,7 @@ class Instructions:
         return self.emit(f"{operation} {self.typed(value)} to {result}", type_, value.wide)
 
     def intrinsic(self, name: str, *values: Value, scalars: Sequence[Value] = ()) -> Value:
-        first, *_ = args = self.alike(*values)
+        first, *_ = args = self.alike(*values) if len(values) == 2 else values
         suffix = _SUFFIXES.get(first.type, first.type)
         name = f"llvm.{name}.v{self.lanes}{suffix}" if first.wide else f"llvm.{name}.{suffix}"
         text = self.call(name, self.type(first), *args, *scalars)
@@ -172,11 +177,11 @@ class Instructions:
     # Memory.
 
     def at(self, base: str, offset: Value | int, unit: str = "i8") -> str:
-        offset = literal(offset, "i64") if isinstance(offset, int) else offset
-        return self.emit(f"getelementptr {unit}, ptr {base}, {self.typed(offset)}", "ptr").text
+        steps = f"i64 {offset}" if isinstance(offset, int) else self.typed(offset)
+        return self.emit(f"getelementptr {unit}, ptr {base}, {steps}", "ptr").text
 
     def read(self, pointer: str, type_: str, wide: bool = False) -> Value:
-        whole = self.type(Value("", type_, wide))
+        whole = self.type(Value("", type_, True)) if wide else type_
         return self.emit(f"load {whole}, ptr {pointer}, align 1", type_, wide)
 
     def write(self, value: Value, pointer: str, whole: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -77,11 +78,16 @@ def processor() -> Processor | None:
 
 
 class MachineCode:
-    def __init__(self, text: str, cpu: Processor) -> None:
+    """Code that is compiled in haste takes half the time to make, and half as long again to run."""
+
+    def __init__(self, text: str, cpu: Processor, in_haste: bool) -> None:
         import llvmlite.binding as llvm
 
+        self.in_haste, began = in_haste, time.thread_time()
         target = llvm.Target.from_triple(llvm.get_process_triple())
-        machine = target.create_target_machine(cpu.name, cpu.features, opt=1, jit=True)
+        machine = target.create_target_machine(
+            cpu.name, cpu.features, opt=0 if in_haste else 1, jit=True
+        )
         module = llvm.parse_assembly(text)
         tuning = llvm.create_pipeline_tuning_options(speed_level=1)
         passes = llvm.create_new_module_pass_manager()
@@ -91,6 +97,13 @@ class MachineCode:
         self._engine.finalize_object()
         address = self._engine.get_function_address("play")
         self.play = ctypes.CFUNCTYPE(None, _P, _P, _I, _P, _I)(address)
+        self.seconds_to_compile, self.seconds_played = time.thread_time() - began, 0.0
+
+    def serves(self, in_haste: bool) -> bool:
+        """Hasty code has had its day once it has lost the time that better would take to make."""
+        if not self.in_haste:
+            return True
+        return in_haste and self.seconds_played < 6 * self.seconds_to_compile
 
 
 _COMPILED: dict[tuple[str, Processor], MachineCode] = {}
@@ -139,16 +152,17 @@ class Kernel:
     def is_compiled(self) -> bool:
         return (self._code or _COMPILED.get((self.text, self.cpu))) is not None
 
-    def compiled(self) -> MachineCode:
-        with _COMPILING:
-            if self._code is None:
-                self._code = _COMPILED.pop((self.text, self.cpu), None) or MachineCode(
-                    self.text, self.cpu
-                )
-                _COMPILED[self.text, self.cpu] = self._code
-                if len(_COMPILED) > _MOST_KEPT:
-                    del _COMPILED[next(iter(_COMPILED))]
+    def compiled(self, in_haste: bool = False) -> MachineCode:
+        if self._code and self._code.serves(in_haste):
             return self._code
+        with _COMPILING:
+            code = _COMPILED.pop((self.text, self.cpu), self._code)
+            if not (code and code.serves(in_haste)):
+                code = MachineCode(self.text, self.cpu, in_haste and not code)
+            self._code = _COMPILED[self.text, self.cpu] = code
+            if len(_COMPILED) > _MOST_KEPT:
+                del _COMPILED[next(iter(_COMPILED))]
+            return code
 
     def play(
         self,
@@ -233,10 +247,11 @@ class Kernel:
             "moments": _addresses(moments, rows),
         }
         described = np.stack([fields[name] for name in driver.JOB], axis=1, dtype=np.int64)
-        steps = self._itinerary
+        steps, began = self._itinerary, time.thread_time()
         code.play(
             state.ctypes.data, described.ctypes.data, len(jobs), steps.ctypes.data, len(steps)
         )
+        code.seconds_played += time.thread_time() - began
         if raised:
             raise raised[0]
         if header[Header.FAULT]:

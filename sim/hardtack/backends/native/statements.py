@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from hardtack.backends.native.expressions import Expressions
 from hardtack.backends.native.instructions import (
@@ -33,6 +34,7 @@ from hardtack.ir.statements import (
     Store,
     parts,
     walk,
+    writes_of,
 )
 from hardtack.ir.values import (
     RUN_KEY,
@@ -53,6 +55,15 @@ _CHEAP_ON_A_ROLL = 40
 """The same for a branch that dice decide, as the processor cannot guess whether any lane will."""
 _LONGEST = 400
 """The most lines between branches. LLVM's time and memory grow faster than their number."""
+
+
+def _needs_an_active_lane(statement: Statement) -> bool:
+    match statement:
+        case Store(slot=slot):
+            return slot.uniform
+        case Emit(sink=sink):
+            return isinstance(sink, Band)
+    return isinstance(statement, Loop | Each)
 
 
 class Module:
@@ -124,8 +135,8 @@ class Body(Expressions):
                 self._loop(statement, mask)
             case Each():
                 self._each(statement, mask)
-            case Call(routine=routine) if (
-                self.module.calls[routine] == 1 or self._cost(routine.body) <= _CHEAP
+            case Call(routine=routine) if self.module.calls[routine] == 1 or self._is_cheap(
+                routine.body, _CHEAP
             ):
                 self.block(routine.body, mask)
             case Call(routine=routine):
@@ -159,24 +170,17 @@ class Body(Expressions):
         self.forget(frozenset([slot]))
         self.known[held] = value, held.reads
 
-    def _cost(self, block: Block) -> float:
-        """About how many operations a block takes, if it can run with no lane active."""
-        inner = list(walk(block))
-        for each in inner:
-            steers = isinstance(each, Store) and each.slot.uniform
-            if (
-                steers
-                or isinstance(each, Loop | Each)
-                or isinstance(getattr(each, "sink", 0), Band)
-            ):
-                return float("inf")
+    def _is_cheap(self, block: Block, most: int) -> bool:
+        """Whether a block can run with no lane active, and takes about so few operations."""
+        inner = list(islice(walk(block), most // 2 + 1))
+        if 2 * len(inner) > most or any(map(_needs_an_active_lane, inner)):
+            return False
         args = [arg for each in inner for arg in each.args[: 1 if isinstance(each, Emit) else None]]
         work = [e for e in parts(args, lambda e: e not in self.known) if e not in self.known]
         weights = (
-            0 if isinstance(e, Const | Load) else 10 if isinstance(e, UniformDraw) else 1
-            for e in work
+            10 if isinstance(e, UniformDraw) else 1 for e in work if not isinstance(e, Const | Load)
         )
-        return 2 * len(inner) + sum(weights)
+        return 2 * len(inner) + sum(weights) <= most
 
     def _free_registers(self) -> None:
         """Before a jump. What is in memory anyway is quicker to read again than to hold on to."""
@@ -202,15 +206,13 @@ class Body(Expressions):
     def _branch(self, holds: Value, block: Block, mask: Value, cheap: int) -> None:
         if not block:
             return
-        writes = frozenset().union(*(statement.writes for statement in block))
-        cost = self._cost(block)
-        if not holds.wide and cost > 4:
-            self._maybe(holds, writes, lambda: self.block(block, mask))
-        elif cost <= cheap:
+        if self._is_cheap(block, cheap if holds.wide else _CHEAP // 2):
             self.block(block, self.binary("and", mask, holds))
-        else:
+        elif holds.wide:
             taken = self.binary("and", mask, holds)
-            self._maybe(self.any(taken), writes, lambda: self.block(block, taken))
+            self._maybe(self.any(taken), writes_of(block), lambda: self.block(block, taken))
+        else:
+            self._maybe(holds, writes_of(block), lambda: self.block(block, mask))
 
     def _repeat(
         self,
