@@ -25,6 +25,16 @@ def working() -> Iterator[None]:
         waiting.stop()
 
 
+@contextmanager
+def paused() -> Iterator[None]:
+    """Within `working`, lets something be printed."""
+    waiting.stop()
+    try:
+        yield
+    finally:
+        waiting.start()
+
+
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=1, allow_nan=False, default=str))
 

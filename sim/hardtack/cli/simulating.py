@@ -57,7 +57,13 @@ def sweep(
     max_runs: o.MaxRuns = 1_000_000,
 ) -> None:
     """Simulate every combination of some settings. If stopped, the same command resumes."""
-    from hardtack.questions.sweep.command import UnsavedError
+    finished: list[Shown] = []
+
+    def answer(result: "Shown") -> None:
+        finished.append(result)
+        if not study.as_json:  # which names the folder, and so waits
+            with output.paused():
+                output.tell(result, False, full=study.full, saving=True)
 
     try:
         with output.working():
@@ -71,16 +77,21 @@ def sweep(
                 out=study.out or usual_folder(file, "-sweep"),
                 overwrite=study.overwrite and study.out is not None,
                 numbered=study.out is None,
+                before_saving=answer,
                 **study.how,
             )
     except KeyboardInterrupt:
         print("Stopped. The same command takes up where this left off.", file=sys.stderr)
         raise
-    except UnsavedError as error:
-        output.tell(error.result, study.as_json, full=study.full)
-        output.warn("This is not saved, but its cells are. The same command will save it.")
+    except OSError:
+        if finished:
+            output.warn("This is not saved, but its cells are. The same command will save it.")
         raise
-    output.tell(result, study.as_json, full=study.full)
+    finally:
+        if finished and study.as_json:
+            output.tell(finished[0], as_json=True)
+    if not study.as_json:
+        output.tell_folder(result)
     output.conclude(result)
 
 

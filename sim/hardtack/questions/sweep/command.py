@@ -1,7 +1,7 @@
 """`sweep`: the same trip for every combination of some settings."""
 
 import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import sha256
@@ -34,12 +34,6 @@ _SAMPLED = 100
 """About how many of a key's numbers are checked before a sweep of more cells than that starts."""
 
 
-class UnsavedError(OSError):
-    """A sweep is finished, and its cells are on disk, but its result could not be saved."""
-
-    result: SweepResult
-
-
 def sweep(
     scenario: Given,
     vary: Mapping[str, object] | None = None,
@@ -52,6 +46,7 @@ def sweep(
     out: str | Path | None = None,
     overwrite: bool = False,
     numbered: bool = False,
+    before_saving: Callable[[SweepResult], object] | None = None,
     **how: Unpack[ExecutionOptions],
 ) -> SweepResult:
     """Simulates every combination of the values in `vary`, or in the scenario's `[sweep]`.
@@ -61,7 +56,7 @@ def sweep(
 
     With `out`, cells are kept in that folder as they finish, the same call takes up where a stopped
     one left off, and the result is saved there. With `numbered`, a folder that holds anything else
-    is passed over for `out-2`, `out-3` and so on.
+    is passed over for `out-2`, `out-3` and so on. `before_saving` is shown the result first.
     """
     scenario = load(scenario)
     axes = scenario.axes(vary)
@@ -130,12 +125,9 @@ def sweep(
             if not resumed:  # cells from an earlier sitting outlast a mistake such as a bad address
                 unfinished.discard(kept.folder)
             raise
-        try:
-            result.save(kept.folder, overwrite=True)
-        except OSError as cause:
-            error = UnsavedError(cause.errno, cause.strerror or str(cause), cause.filename)
-            error.result = result
-            raise error from cause
+        if before_saving:
+            before_saving(result)
+        result.save(kept.folder, overwrite=True)
     return result
 
 
