@@ -35,3 +35,17 @@ def here(tmp_path, monkeypatch):
     """An empty folder, made the current one."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_survivors():
+    """Sweeps run the collector, which would search all that earlier files have left in caches."""
+    yield
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Results are saved without their charts and report.html, which take most of the time."""
+    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})

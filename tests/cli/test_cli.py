@@ -17,9 +17,7 @@ from helpers import LONG_ROAD, cli, program, run, trip
 QUICK = ["--runs", 20, "--workers", 1]
 
 
-@pytest.fixture(autouse=True)
-def no_charts(here, monkeypatch):
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
+pytestmark = pytest.mark.usefixtures("here", "no_report")
 
 
 def strict_json(text):

@@ -60,8 +60,7 @@ def test_the_hint_after_new_runs(here):
 
 
 @pytest.mark.parametrize("name", ["Team <A>", 'The "$5" = 100% gang'])
-def test_a_result_repeats_whatever_its_names(name, here, monkeypatch):
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
+def test_a_result_repeats_whatever_its_names(name, here, monkeypatch, no_report):
     results = [
         hardtack.run(two_parties(name), precision={f"{name}.starved": 0.1}),
         hardtack.compare(trip(), variants={name: {"party.rations": 1}}, runs=5),

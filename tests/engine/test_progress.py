@@ -1,5 +1,6 @@
 """Work under a progress bar can be stopped."""
 
+import signal
 import time
 
 import pytest
@@ -7,11 +8,14 @@ import pytest
 from hardtack.engine.progress import progress_bar
 
 
-def test_an_interrupt_that_comes_while_garbage_is_collected_still_stops_the_work():
+def test_an_interrupt_that_comes_while_garbage_is_collected_still_stops_the_work(request):
     class Interrupted:
         def __del__(self):
             raise KeyboardInterrupt
 
+    # A shell starts a background job with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with pytest.raises(KeyboardInterrupt), progress_bar(1, "Simulating", shown=True):
         Interrupted()
         for _ in range(1000):

@@ -166,8 +166,7 @@ def test_a_cluster_gets_the_users_modules_as_they_are_now(short_road, client, he
         assert there.runs.equals(written.runs)
 
 
-def test_the_scheduler_option(client, here, monkeypatch):
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
+def test_the_scheduler_option(client, here, no_report):
     before = client.run(lambda dask_worker: dask_worker.state.executed_count)
     arguments = ["run", LONG_ROAD, "--runs", 300, "--set", "max_days=3"]
     for out, how in {"a": ["--scheduler", client.scheduler.address], "b": ["--workers", 1]}.items():

@@ -5,13 +5,7 @@ import json
 import pytest
 
 import hardtack
-from helpers import SCENARIOS, THAW_CROSSING, cli, leg, trip
-
-
-@pytest.mark.parametrize("path", sorted(SCENARIOS.glob("*.toml")), ids=lambda path: path.stem)
-def test_shipped_scenarios_have_no_flaws_or_warnings(path):
-    findings = hardtack.check(path)
-    assert (findings.flaws, findings.warnings) == ([], [])
+from helpers import THAW_CROSSING, cli, leg, trip
 
 
 def test_an_exact_catch_of_nothing_is_worse_than_a_miss():

@@ -172,7 +172,9 @@ def test_names_stay_text():
     assert "&lt;b&gt;A|" in result.players.page("")
 
 
-def test_the_command_prints_either_copy_and_its_saved_command_repeats_it(here, monkeypatch):
+def test_the_command_prints_either_copy_and_its_saved_command_repeats_it(
+    here, monkeypatch, no_report
+):
     file = here / "trip.toml"
     file.write_text(
         'route = [{ terrain = "field", distance = 48, name = "Xanadu" },'
@@ -183,7 +185,6 @@ def test_the_command_prints_either_copy_and_its_saved_command_repeats_it(here, m
     assert "## In winter" in done.stdout and "Xanadu" not in done.stdout
     saved = hardtack.read(folder := here / "results/trip-gazetteer")
     monkeypatch.chdir(folder)
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})  # for speed
     again = json.loads(cli(*shlex.split(saved.about.command)[1:], "--json").stdout)
     assert again["table"] == saved.to_json()["table"]
 

@@ -26,8 +26,7 @@ STUDIES = [
 
 
 @pytest.mark.parametrize("study", STUDIES)
-def test_the_opening_is_plain_and_the_whole_is_short(study, here, monkeypatch):
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})  # for speed
+def test_the_opening_is_plain_and_the_whole_is_short(study, here, monkeypatch, no_report):
     monkeypatch.setenv("COLUMNS", "80")
     command, scenario, *options = study.split()
     done = cli(command, SCENARIOS / f"{scenario}.toml", *options, "--runs", 40, "--workers", 1)

@@ -53,7 +53,7 @@ def test_a_bad_last_value_is_found_before_any_run(trip, monkeypatch):
         hardtack.sweep(trip, {"party.rations": range(50_000, -2, -1)}, 2, **QUIET)
 
 
-def test_a_resumed_sweep_names_what_its_earlier_cells_read(trip, here, monkeypatch):
+def test_a_resumed_sweep_names_what_its_earlier_cells_read(trip, here, monkeypatch, no_report):
     # Only the first cell, which has no food, reads what starving costs.
     vary, begun = {"party.rations": [0, 300, 400]}, []
 
@@ -66,7 +66,6 @@ def test_a_resumed_sweep_names_what_its_earlier_cells_read(trip, here, monkeypat
 
     monkeypatch.setattr(simulation, "MOST_RUNS", 20)
     monkeypatch.setattr(command, "_AT_ONCE", 2)
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
     straight = hardtack.sweep(trip, vary, 20, **QUIET)
     monkeypatch.setattr(simulator, "carry_out", stopping)
     with pytest.raises(KeyboardInterrupt):

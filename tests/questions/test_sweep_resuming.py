@@ -46,7 +46,7 @@ main()
 
 
 @pytest.fixture(autouse=True)
-def simulated(here, monkeypatch):
+def simulated(here, monkeypatch, no_report):
     """The cells that have been simulated in full, each in a cohort of its own."""
     for name, text in FILES.items():
         (here / name).write_text(text)
@@ -58,7 +58,6 @@ def simulated(here, monkeypatch):
 
     monkeypatch.setattr(simulation, "MOST_RUNS", RUNS)
     monkeypatch.setattr(simulator, "carry_out", counting)
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
     return cells
 
 

@@ -19,8 +19,7 @@ def desert():
     return hardtack.load(DESERT, {"record.food_fights": 1, "record.first": 2})
 
 
-def test_columns_are_saved_and_read_and_outrank_what_a_name_looks_like(desert, here, monkeypatch):
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
+def test_columns_are_saved_and_read_and_outrank_what_a_name_looks_like(desert, here, no_report):
     made = hardtack.run(desert, 8)
     for result in (made, hardtack.read(made.save("out")), pickle.loads(pickle.dumps(made))):
         water = result.about.declared["short_of_gallons"].column

@@ -66,8 +66,7 @@ def test_every_table_and_fact_is_read_and_can_be_shown_and_saved_again(
     assert len(list(here.glob("again/*.png"))) >= len(charts) > 0
 
 
-def test_a_stopped_sweep_is_known_for_one_and_its_cells_are_never_mixed_in(here, monkeypatch):
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
+def test_a_stopped_sweep_is_known_for_one_and_its_cells_are_never_mixed_in(here, no_report):
     unpack("0.1.0")
     with pytest.raises(hardtack.ScenarioError, match="unfinished sweep"):
         hardtack.read("stopped-sweep")

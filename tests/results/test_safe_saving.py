@@ -30,8 +30,7 @@ COMMANDS = {
 
 
 @pytest.fixture(autouse=True)
-def quick(here, monkeypatch):
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
+def quick(here, monkeypatch, no_report):
     monkeypatch.setattr(disk, "_PAUSES", (0, 0, 0))
     (here / "trip.toml").write_text("# my notes\n" + tomli_w.dumps(trip()))
 

@@ -13,11 +13,7 @@ import hardtack
 from hardtack.results import disk
 from helpers import LONG_ROAD, ROOT, cli, run, trip
 
-
-@pytest.fixture(autouse=True)
-def no_charts(monkeypatch):
-    """Drawing is slow, and has its own tests."""
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})
+pytestmark = pytest.mark.usefixtures("no_report")
 
 
 @pytest.fixture(scope="module")

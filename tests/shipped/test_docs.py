@@ -69,9 +69,8 @@ def odds_once(scenario, everywhere=True):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
-def test_the_examples_run(page, here, monkeypatch):
+def test_the_examples_run(page, here, monkeypatch, no_report):
     monkeypatch.setattr("hardtack.questions.odds.command.odds_result", odds_once)
-    monkeypatch.setattr("hardtack.display.report.report_files", lambda result: {})  # for speed
     shutil.copytree(SCENARIOS, here / "scenarios")
     write_files(page, here)
     names = {"__name__": "__docs__"}

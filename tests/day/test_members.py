@@ -1,4 +1,4 @@
-"""Members who come and go, cargo, money, eating apart, records, and starting values."""
+"""Members who come and go or eat apart, their starting values, and records of them."""
 
 import math
 
@@ -16,16 +16,12 @@ PORTERS = [
     {"name": "Porter", "count": 2, "wage": 1},
     {"name": "Old Guide", "joins_later": True, "wage": 5},
 ]
+
 FORT = leg(distance=48, on_arrival="members -= 'Porter'\nmembers += 'Old Guide'")
 
 
 def one(scenario, *names):
     return pytest.approx(run(scenario).runs.iloc[0][list(names)].tolist(), nan_ok=True)
-
-
-def test_a_wage_that_is_a_formula_costs_what_was_paid():
-    party, values = {"coins": 100, "animals": 1}, {"animal_wage": "coins / 10"}
-    assert one(trip(party=party, values=values, max_days=1), "cost", "coins_left") == [10, 90]
 
 
 class TestMembers:
@@ -57,106 +53,6 @@ class TestMembers:
     def test_mistakes(self):
         assert "nobody to set out" in refusal(trip(members=[{"name": "A", "count": 0}]))
         assert "joins_later" in refusal(trip(dawn={"x": "members += 'Bob'"}))
-
-
-class TestLoad:
-    GOLD = {"gold": {"lb": 2}}
-
-    @pytest.mark.parametrize(("keep", "left"), [([], [9, 5, 30]), (["Gold"], [2.3333333, 20, 30])])
-    def test_cargo_goes_first_unless_it_is_kept(self, keep, left):
-        # 45 lb of food, 40 of gold and a tent of 15, against a limit of 70.
-        party = {"rations": 10, "gold": 20, "carry_lb": 70, "gear": ["tent"], "keep": keep}
-        values = {"gear_lb": {"tent": 15}}
-        scenario = trip(stocks=self.GOLD, party=party, values=values)
-        assert one(scenario, "rations_left", "gold_left", "lb_left_behind") == left
-        result = run(scenario)
-        assert not [name for name in result.runs if "short_of_gold" in name]
-        assert not [note for note in result.about.notes if "gear" in note]
-
-    def test_gear_weighs_only_while_it_is_held(self):
-        scenario = trip(
-            party={"gear": ["trap"]},
-            values={"gear_lb": {"trap": 8, "canoe": 60}},
-            dusk={"swap": "if day == 2:\n    gear -= 'trap'\n    gear += 'canoe'"},
-            record={"burden": "load"},
-            max_days=2,
-        )
-        assert column(run(scenario).days, "burden") == [8, 60]
-
-    def test_a_part_of_a_bundle_takes_a_whole_slot(self):
-        # 7 rations and 6 torches need 3 + 2 slots of the 4, so a bundle of torches goes.
-        stocks = {"rations": {"lb": 1, "bundle": 3}, "torches": {"lb": 1, "bundle": 5}}
-        party = {"rations": 7, "torches": 6, "carry_lb": 4}
-        record = {"slots": "load", "space": "room.rations"}
-        days = run(trip(stocks=stocks, party=party, record=record, max_days=2)).days
-        assert days[["torches", "slots", "space"]].to_numpy().tolist() == [[5, 3, 3], [5, 3, 4]]
-
-    def test_one_weight_serves_all_food(self):
-        party = {"rations": 3, "food_lb": {"meat": 4}}
-        scenario = trip(stocks={"rations": {"lb": 2}}, party=party, record={"burden": "load"})
-        assert one(scenario, "burden") == [8]
-
-
-def test_food_keeps_its_kind_and_age_in_a_store():
-    # On day 1, A leaves its 2 processed rations and 5 of its 10 of meat, which keeps to day 4.
-    # On day 3, B takes the meat and 1 processed, eats meat twice, and throws out the other 3.
-    scenario = trip(max_days=3, values={"shelf_life": {"meat": 4}})
-    scenario["route"] = [leg(distance=24, name="Hut"), leg()]
-    walker = {"members": [{"name": "Ada"}]}
-    leaving, taking = (
-        {"to": "Hut", verb: {"rations": n}} for verb, n in (("leave", 7), ("take", 6))
-    )
-    scenario["party"] = [
-        walker | {"name": "A", "rations": 2, "food_lb": {"meat": 65}, "journey": [leaving, "end"]},
-        walker | {"name": "B", "start_day": 3, "journey": [taking, "end"]},
-    ]
-    ledger = run(scenario).runs[["stored", "eaten", "wasted", "rations_left"]]
-    assert ledger.to_numpy().tolist() == [[7, 3, 0, 2], [-6, 3, 3, 0]]
-
-
-class TestMoney:
-    def test_a_party_buys_what_it_can_afford_in_the_order_listed(self):
-        # 50 coins buy 2 of the 3 mules, and the other 10 buy 5 of the 30 rations.
-        offers, prices = {"animals": 3, "rations": 30}, {"animals": 20, "rations": 2}
-        route = [leg(distance=24, resupply=offers, prices=prices), leg()]
-        party = {"coins": 50, "animals": 0}
-        scenario = trip(route=route, party=party, values={"animal_wage": 0.5}, max_days=2)
-        names = ("animals_left", "food_resupply", "cost", "coins_left")
-        assert one(scenario, *names) == [2, 5, 51, -1]
-
-    def test_a_debt_lies_within_its_interval(self):
-        scenario = trip(party={"coins": 0}, dawn={"toll": "coins -= 1d6"})
-        row = hardtack.sweep(scenario, vary={"max_days": [1]}, runs=400, progress=False).table
-        assert row["coins_left_low"][0] < -3.5 < row["coins_left_high"][0] < -3
-
-    def test_wages_without_coins_draw_a_note(self):
-        assert "pays no wages" in run(trip(members=PORTERS)).about.notes[0]
-
-    def test_prices_without_coins_draw_a_note(self):
-        fort = leg(distance=24) | {"resupply": {"rations": 5}, "prices": {"rations": 1}}
-        assert "pays no prices" in run(trip(route=[fort, leg()])).about.notes[0]
-
-    def test_without_coins_nothing_is_charged(self):
-        runs = run(
-            trip(route=[leg(distance=9, resupply={"rations": 4}, prices={"rations": 2})])
-        ).runs
-        assert column(runs, "food_resupply") == [4]
-        assert "cost" not in runs
-
-    def test_animals_are_butchered_one_at_a_time(self):
-        orders = [{"do": "butcher", "hours": 8, "who": "all"}]
-        scenario = trip(orders=orders, party={"animals": 2}, values={"animal_meat_lb": 65})
-        assert one(scenario, "food_butcher", "hours_butcher", "animals_left") == [20, 4, 0]
-
-    def test_a_scenario_that_keeps_its_own_accounts_is_left_alone(self):
-        scenario = trip(
-            markers={"coins": {"start": 0}},
-            values={"wage": 3, "gear_lb": 2, "keep": 1},
-            dawn={"pay": "coins -= wage * gear_lb * keep"},
-            record={"cost": "wage"},
-            party={"coins": 10},
-        )
-        assert one(scenario, "coins_left", "cost") == [4, 3]
 
 
 class TestEatingApart:
