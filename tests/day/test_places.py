@@ -227,3 +227,12 @@ def test_the_way_out_is_underfoot_before_the_party_sets_out():
     ground["day"] = {"set_out": "if terrain == 'grassland': rations += 5"}
     stops = [{"to": "A", "leave": {"rations": "3 if terrain == 'grassland' else 0"}}, "C"]
     assert daily(ground, "gathered", "stored", from_="A", journey=stops) == [[5, 3]]
+
+
+@pytest.mark.parametrize(
+    ("ending", "taken"), [("turn_back = true", 4), ("end_trip = 'turned_back'", 0)]
+)
+def test_a_retreat_takes_from_a_store_but_a_trip_that_ends_there_does_not(ending, taken):
+    ground = line(12, 12, caches={"hut": {"rations": 9}})
+    ground["route"][0] |= {"cache": "hut", "resupply": {"rations": 0}, "on_arrival": ending}
+    assert one(ground, journey=["B", {"to": "A", "take": {"rations": 4}}])["stored"] == -taken

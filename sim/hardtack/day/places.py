@@ -286,11 +286,12 @@ class Places:
     def salvage(self) -> None:
         """A retreat draws on the stores that it passes, as the party meant to later."""
         journey, node = self.journey, load(self.position.node)
+        retreats = journey.turned & ~load(journey.arrived)
         for stop, drawn in self._drawn.items():
             passes = node.equals(self.goals.node(index(stop))) & (load(journey.stop) <= stop)
             if journey.campaign and stop == self.goals.home - 1:
                 passes &= ~self.goals.ends_at_home  # that stop is still made
-            with self.builder.when(journey.turned & passes & (load(drawn) < self._expedition)):
+            with self.builder.when(retreats & passes & (load(drawn) < self._expedition)):
                 self._take(stop)
 
     # Meals.

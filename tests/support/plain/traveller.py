@@ -104,10 +104,10 @@ class Traveller(Outfit):
         if not self.has_moved:
             return self.way_between(self.node, goal, all_the_way)
         planner, share = self.planner, self.along / self.step.distance
-        parts = {self.step.end: 1 - share}
-        if not self.step.one_way:
-            parts[self.step.start] = share
+        parts = {self.step.end: 1 - share, self.step.start: share}
         ahead = self.step.start if self.backward else self.step.end
+        if self.step.one_way or parts[ahead] < TINY:
+            parts = {ahead: parts[ahead]}
         ways = [
             [(self.step, part), *rest]
             for end, part in parts.items()
