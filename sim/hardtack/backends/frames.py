@@ -43,7 +43,7 @@ class Frame:
     Arrays are never changed in place, so slots and frames can share them freely.
     """
 
-    __slots__ = ("changed", "context", "known", "parent", "rows", "size", "values", "written")
+    __slots__ = ("changed", "context", "known", "parent", "rows", "size", "values")
 
     def __init__(self, context: FrameContext, size: int, parent: "Frame | None" = None) -> None:
         self.context, self.size, self.parent = context, size, parent
@@ -53,7 +53,6 @@ class Frame:
         self.rows: dict[Frame, ndarray] = {}
         """Its runs' positions in the frames around it."""
         self.changed: dict[Hashable, Slot] = {}
-        self.written: set[Slot] = set()
 
     def where(self, test: Values) -> "Frame | None":
         """The part where a test holds, or None if it holds nowhere. Close it when done."""
@@ -85,15 +84,6 @@ class Frame:
         values = self.values[key] = self._from(outer, outer.values[key]) if outer else zero
         return values
 
-    def recall(self, expr: Expr) -> Values | None:
-        """An expression that a frame around this one has worked out, if it still holds."""
-        inner = self
-        while inner.parent and expr.reads.isdisjoint(inner.written):
-            inner = inner.parent
-            if expr in inner.known:
-                return self._from(inner, inner.known[expr])
-        return None
-
     def declare(self, key: Hashable, slot: Slot, values: Values) -> None:
         self.values[key] = values
         self._forget(slot)
@@ -103,7 +93,6 @@ class Frame:
         self._forget(slot)
 
     def _forget(self, slot: Slot) -> None:
-        self.written.add(slot)
         if self.known:
             for expr in self.context.readers.get(slot, ()):
                 self.known.pop(expr, None)

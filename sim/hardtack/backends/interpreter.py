@@ -36,7 +36,6 @@ from hardtack.ir.values import (
     Draw,
     Expr,
     Face,
-    Kind,
     LazyLookup,
     LazyTable,
     Load,
@@ -87,13 +86,11 @@ class Interpreter:
     def _remembered(self, expr: Expr, read: Reader) -> Reader:
         for slot in expr.reads:
             self.readers[slot].append(expr)
-        cheap = expr.depth <= 2 and not expr.rolls
 
         def remembered(frame: Frame) -> Values:
             values = frame.known.get(expr)
             if values is None:
-                values = None if cheap else frame.recall(expr)
-                values = frame.known[expr] = read(frame) if values is None else values
+                values = frame.known[expr] = read(frame)
             return values
 
         return remembered
@@ -154,12 +151,7 @@ class Interpreter:
             count = np.count_nonzero(holds)
             if count == frame.size or not count:
                 return then(frame) if count else otherwise(frame)
-            yes, no = then(frame), otherwise(frame)
-            if expr.kind is Kind.TRUTH:
-                return _either(holds, yes, no)
-            if type(yes) is not ndarray and type(no) is not ndarray:
-                return yes if yes == no else np.array([no, yes]).take(holds.view(np.uint8))
-            return np.where(holds, yes, no)
+            return np.where(holds, then(frame), otherwise(frame))
 
         return select
 
@@ -230,19 +222,6 @@ def varying_faces(expr: Rolled, code: Values) -> Faces:
         return faces_of(decoded(int(code)))
     except ValueError as error:
         raise ScenarioError(f"{expr.uniform_draw.site.where} {error}.") from None
-
-
-def _either(holds: ndarray, yes: Values, no: Values) -> Values:
-    """`np.where` for truths, which is many times quicker this way."""
-    if type(no) is not ndarray:
-        if type(yes) is not ndarray:
-            if yes == no:
-                return yes
-            return holds if yes else ~holds
-        return yes | ~holds if no else holds & yes
-    if type(yes) is not ndarray:
-        return holds | no if yes else no & ~holds
-    return (holds & yes) | (no & ~holds)
 
 
 def _load(slot: Slot, position: Reader | None = None) -> Reader:

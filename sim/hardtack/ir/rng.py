@@ -6,7 +6,6 @@ step can be undone, so no two runs share a draw. The fixed multiplier is from Ch
 prospector.
 """
 
-from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -39,15 +38,9 @@ def run_keys(runs: ndarray) -> ndarray:
 
 def draw(keys: ndarray, address: str, day: int, attempt: int) -> ndarray:
     """For each run's key, a uniform whole number below 2**32."""
-    mask, factor = _halves(address, day, attempt)
+    mask, factor = map(np.uint32, divmod(key(address, day, attempt), 1 << 32))
     luck = keys ^ mask
     luck *= MIXER
     luck ^= luck >> HALF
     luck *= factor
     return luck
-
-
-@lru_cache(maxsize=1 << 14)
-def _halves(address: str, day: int, attempt: int) -> tuple[np.uint32, np.uint32]:
-    high, low = divmod(key(address, day, attempt), 1 << 32)
-    return np.uint32(high), np.uint32(low)
