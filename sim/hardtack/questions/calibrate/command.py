@@ -84,7 +84,7 @@ def calibrate(
     ends = [variants[n] for n in options.ends]
     wanted = _wants(asked.want, layouts[0], scenario, ends)
     search = EntrySearch(scenario, options, variants, wanted, budget)
-    played = [] if endings.asks_for_time_outs(search.rules.values()) else search.gauge.played
+    played = [] if endings.asks_for_time_outs(search.rules.values()) else search.measurer.played
     longer = {"max_days": days} if (days := days_needed(scenario, played)) else {}
     if longer:
         variants = [variant.variant(longer) for variant in variants]
@@ -106,9 +106,11 @@ def calibrate(
     spans: TomlTable = {span.key: span.text or span.values for span in options.spans}
     section: TomlTable = {"by": asked.by, "vary": spans, "want": asked.want}
     files = export.standalone(scenario, calibrate=section)
-    command, gauge, written = budget.command("calibrate"), search.gauge, program_of(scenario)
-    about = describe(scenario, [written], budget.seed, command, files, [*gauge.failures], read=())
-    rested_on = assumptions(scenario, [written, *gauge.programs], gauge.parameters_read)
+    command, measurer, written = budget.command("calibrate"), search.measurer, program_of(scenario)
+    about = describe(
+        scenario, [written], budget.seed, command, files, [*measurer.failures], read=()
+    )
+    rested_on = assumptions(scenario, [written, *measurer.programs], measurer.parameters_read)
     filled_in = tuple(f"{layout.key}." for layout in layouts)
     about.assumptions = [row for row in rested_on if not f"{row['path']}.".startswith(filled_in)]
     return CalibrateResult(
@@ -148,7 +150,7 @@ def _starving(
     def played(target: Target, entries: list[TableKey]) -> dict[tuple[Target, TableKey], float]:
         cases = [(finished, entry) for entry in entries]
         try:
-            got = search.gauge(Target("starved", target.party), cases, Care.FRESH)
+            got = search.measurer(Target("starved", target.party), cases, Care.FRESH)
         except ScenarioError:  # the trip cannot be made in some entry, as `way_cost` may shun it
             alone = [played(target, [entry]) for entry in entries] if entries[1:] else []
             return {key: share for each in alone for key, share in each.items()}

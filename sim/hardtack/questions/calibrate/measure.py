@@ -57,7 +57,7 @@ class Measurement:
     """Whether too many of those runs end badly."""
 
 
-class Gauge:
+class Measurer:
     """Measures the targets of one calibration."""
 
     def __init__(self, scenario: Scenario, budget: RunBudget, lasting: Sequence[str]) -> None:

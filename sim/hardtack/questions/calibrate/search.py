@@ -5,7 +5,7 @@ from itertools import product
 from math import inf, isnan
 
 from hardtack.files.scenario import Scenario
-from hardtack.questions.calibrate.measure import ODDS, PACES, Care, Gauge, Measurement, Target
+from hardtack.questions.calibrate.measure import ODDS, PACES, Care, Measurement, Measurer, Target
 from hardtack.questions.calibrate.options import Options
 from hardtack.questions.calibrate.table import TableKey
 from hardtack.questions.shared.survey import FIGURES
@@ -46,9 +46,12 @@ class EntrySearch:
         budget: RunBudget,
     ) -> None:
         played = [_want(target, 0) for target in wanted if target.metric not in ODDS]
-        self._scenario, gauge = scenario, Gauge(scenario, budget, endings.to_read_twice(played))
+        self._scenario, measurer = (
+            scenario,
+            Measurer(scenario, budget, endings.to_read_twice(played)),
+        )
         self.options, self.variants = options, variants
-        self.wanted, self.gauge, self.all = wanted, gauge, range(len(variants))
+        self.wanted, self.measurer, self.all = wanted, measurer, range(len(variants))
         self.targets = {
             entry: targets
             for entry in options.entries
@@ -71,7 +74,7 @@ class EntrySearch:
         for target, figures in self.wanted.items():
             if care is Care.ROUGH or target.metric not in FIGURES:
                 own = [(entry, n) for entry, n in choices if entry in figures]
-                found = self.gauge(target, [(self.variants[n], entry) for entry, n in own], care)
+                found = self.measurer(target, [(self.variants[n], entry) for entry, n in own], care)
                 self.got |= {(target, *choice): got for choice, got in zip(own, found, strict=True)}
         if care is Care.CAREFUL:
             self._careful.update(choices)
@@ -207,7 +210,7 @@ class EntrySearch:
     def _fresh(self, scenario: Scenario) -> dict[tuple[Target, TableKey], Measurement]:
         found: dict[tuple[Target, TableKey], Measurement] = {}
         for target, figures in self.wanted.items():
-            got = self.gauge(target, [(scenario, entry) for entry in figures], Care.FRESH)
+            got = self.measurer(target, [(scenario, entry) for entry in figures], Care.FRESH)
             for entry, each in zip(figures, got, strict=True):
                 found[target, entry] = self._judged(target, entry, each)
         return found
