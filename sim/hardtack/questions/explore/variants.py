@@ -83,8 +83,7 @@ class VariantBatch:
 
     def warm_up(self, cell: int) -> None:
         """Does all that only the first play needs, including any compiling."""
-        if kernel := self._batch.simulation.choose(self._runs * _MANY_MOVES):
-            kernel.compiled()
+        self._batch.simulation.choose(self._runs * _MANY_MOVES)
         self.play(cell, self._cells[cell])
 
     def play(self, cell: int, scenario: Scenario) -> Snapshot:
