@@ -51,7 +51,7 @@ class EntrySearch:
             Measurer(scenario, budget, endings.to_read_twice(played)),
         )
         self.options, self.variants = options, variants
-        self.wanted, self.measurer, self.all = wanted, measurer, range(len(variants))
+        self.wanted, self.all = wanted, range(len(variants))
         self.targets = {
             entry: targets
             for entry in options.entries
