@@ -46,10 +46,8 @@ class EntrySearch:
         budget: RunBudget,
     ) -> None:
         played = [_want(target, 0) for target in wanted if target.metric not in ODDS]
-        self._scenario, measurer = (
-            scenario,
-            Measurer(scenario, budget, endings.to_read_twice(played)),
-        )
+        self._scenario = scenario
+        self.measurer = Measurer(scenario, budget, endings.to_read_twice(played))
         self.options, self.variants = options, variants
         self.wanted, self.all = wanted, range(len(variants))
         self.targets = {
