@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 from math import ceil, sqrt
+from typing import NamedTuple
 
 from hardtack.engine.progress import progress_bar
 from hardtack.questions.optimize.feeding import Meals
 from hardtack.questions.optimize.goal import Goal
 from hardtack.questions.optimize.moves import Moves
-from hardtack.questions.optimize.plays import Family, Play
+from hardtack.questions.optimize.plays import Family, Fuss, Play
 from hardtack.questions.optimize.stand_in import PlayTrials, StandIn
 from hardtack.questions.optimize.tradeoff import TradeOff
 from hardtack.questions.shared.simulator import ByParty
@@ -31,6 +32,8 @@ _THOROUGH = 1_000
 """With fewer runs than this, there are fewer plays and their first trials are shorter."""
 _STAGES = ((0.01, 100), (0.05, 400), (0.4, 4_000))
 """The share of the runs that a play gets at each stage, and the fewest."""
+_LANES = 32
+"""Native code plays runs in blocks of up to so many, so a stage has a multiple of it."""
 _LONG_TRIP = 30
 """On a trip of more party-days than this, each stage has fewer runs; on a shorter, more."""
 _PROMOTED = ((12, 3), (2, 1))
@@ -63,6 +66,13 @@ def by_route(route: int) -> Niche:
     return lambda play: play.route == route
 
 
+class Standing(NamedTuple):
+    merit: tuple[float, ...]
+    """Less is better."""
+    fuss: Fuss
+    play: Play
+
+
 class Race:
     """Plays, in stages of more and more runs. At each stage all have met the same dice."""
 
@@ -88,14 +98,15 @@ class Race:
         # A long run averages out more of its own luck, except in a rate.
         share = 1 if is_share(goal.metric.name) else min(max(_LONG_TRIP / party_days, 0.4), 2)
         sizes = (max(runs * part, least * sqrt(care)) * share for part, least in _STAGES)
-        self.sizes = [min(ceil(size), runs) for size in sizes]
+        self.sizes = [min(max(round(size / _LANES), 1) * _LANES, runs) for size in sizes]
         self.stages: list[dict[Play, ByParty]] = [{} for _ in self.sizes]
         against = [trade.against.aim] if trade else []
         self.lasting = replace(self.wants, goals=[goal.aim, *against]).read_twice
         asked = (want.metric.name for want in (goal.aim, *against, *self.wants.conditions))
         self.metrics = sorted({*asked, *goal.reads, *_ALWAYS_KEPT})
         self._trials = PlayTrials(stand_in, max_days, budget.quiet, self.lasting, self.metrics)
-        self._standings: dict[tuple[int, float], dict[Play, tuple[object, ...]]] = defaultdict(dict)
+        self._standings: dict[tuple[int, float], list[Standing]] = defaultdict(list)
+        """By stage and reading, best first."""
         self._moves = Moves(self.family, budget.seed)
         self._shown = budget.how.get("progress", True)
 
@@ -105,10 +116,11 @@ class Race:
             n * size for n, size in zip([self._new_plays, *promoted], self.sizes, strict=True)
         )
         expected = each * (_FEWEST_GENERATIONS + 1)
-        self._trials.runs_to_come = expected
         plays, leader = self._moves.openings(self._new_plays), None
         with progress_bar(expected, "Searching", self._shown) as bar:
             for generation in range(1, _GENERATIONS + 1):
+                # A low guess would have the rules compiled in haste, and then again.
+                self._trials.runs_to_come = each * (_GENERATIONS + 2 - generation)
                 bar.update(self._heat(plays))
                 before, leader = leader, self.stages[-1][self.best()]
                 gained = before is None or self._gained(leader, before)
@@ -132,12 +144,13 @@ class Race:
         dice too.
         """
         standings = self._standings[stage, benefit]
-        for play in self.stages[stage].keys() - standings.keys():
-            found = self.stages[stage][play]
-            doubtful = stage == -1 and not self.wants.sure(found)
-            miss = self.wants.miss(found, benefit)
-            standings[play] = miss, doubtful, *self.goal.standing(found), self.family.fuss(play)
-        return sorted(filter(niche, self.stages[stage]), key=standings.__getitem__)
+        if new := list(islice(self.stages[stage].items(), len(standings), None)):
+            for play, found in new:
+                doubtful = stage == -1 and not self.wants.sure(found)
+                merit = self.wants.miss(found, benefit), doubtful, *self.goal.standing(found)
+                standings.append(Standing(merit, self.family.fuss(play), play))
+            standings.sort(key=lambda each: (each.merit, each.fuss))
+        return [each.play for each in standings if niche(each.play)]
 
     def best(self, niche: Niche = anything) -> Play:
         """A niche's best play: the simplest, of those too close to tell apart."""
@@ -248,9 +261,11 @@ class Race:
         """The first few plays of each niche, by each reading of their figures."""
         refuted = self._refuted(stage)
         for benefit in _READINGS:
-            ranked = sorted(self.ranked(stage, anything, benefit), key=refuted.__contains__)
+            ranked = self.ranked(stage, anything, benefit)
             for niche in niches:
-                yield from [*filter(niche, ranked)][: most if niche is anything else least]
+                hopeful = (play for play in filter(niche, ranked) if play not in refuted)
+                count = most if niche is anything else least
+                yield from islice(chain(hopeful, filter(niche, ranked)), count)
 
     def _refuted(self, stage: int) -> set[Play]:
         """The plays of a stage that further runs have shown to miss the wants, if others do not."""

@@ -247,7 +247,8 @@ class Simulator:
         columns: dict[str, list[Column]] = defaultdict(list)
         for party, column in done.columns:
             columns[party].append(column)
-        limits = [Limits.of(self.cells[job.cell], columns) for job in jobs]
+        by_cell = {cell: Limits.of(self.cells[cell], columns) for cell in {j.cell for j in jobs}}
+        limits = [by_cell[job.cell] for job in jobs]
         found = [dict[str, Estimates]() for _ in jobs]
         exact = task.batch.simulation.exact(task.jobs, done.moments)
         for party in columns:
