@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import pairwise
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from hardtack.day.columns import DAYS_SHORT, DEATHS_BY, OUTCOMES, SHORT_OF, Column
@@ -44,6 +45,7 @@ _STARTS |= {f"{measures}_": measures for measures in ("food", "hours", "cost", "
 _ENDS = ("gained", "used", "wasted", "left", "lost")
 
 
+@lru_cache(maxsize=1024)
 def column(name: str) -> Column:
     """What a name usually stands for. One that fits no pattern is the designer's own."""
     stock, _, end = name.rpartition("_")

@@ -72,7 +72,7 @@ class Gathering(Part):
         return words(self.do), "every day" if days == inf else "as food runs low"
 
 
-class Meals(Part):
+class HalfMeals(Part):
     """Half rations, below some days of food and its cap."""
 
     always = inf, inf

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from hardtack.questions.optimize.feeding import Gathering, Meals, Rationing
+from hardtack.questions.optimize.feeding import Gathering, HalfMeals, Rationing
 from hardtack.questions.optimize.pacing import Overtime
 from hardtack.questions.optimize.parts import Numbers
 from hardtack.questions.optimize.plays import Family, Play
@@ -24,12 +24,14 @@ class Moves:
     def openings(self, count: int) -> list[Play]:
         """Doing nothing, each part alone, overtime on each diet, and `count` mixtures."""
         plain, meals, pick = self.family.plain, self.family.meals, self._random.choice
-        idle = [self.family.careless, plain, plain.doing(meals, Meals.always)]
+        idle = [self.family.careless, plain, plain.doing(meals, HalfMeals.always)]
         plays = [play._replace(route=route) for play in idle for route in self._routes]
         for n, part in enumerate(self._parts):
             for setting in map(part.settled, part.starts):
                 alone = plain.doing(n, setting)._replace(route=pick(self._routes))
-                plays.append(alone.doing(meals, pick([None, Meals.always])) if n < meals else alone)
+                plays.append(
+                    alone.doing(meals, pick([None, HalfMeals.always])) if n < meals else alone
+                )
         for n, part in enumerate(self._parts[:meals]):
             if isinstance(part, Overtime):
                 eating = [plain.doing(meals, each) for each in self._parts[meals].starts]
@@ -69,7 +71,7 @@ class Moves:
     def trims(self, play: Play) -> Iterator[Play]:
         """A plainer play, or one with a clause of its orders left out, or with its meals fixed."""
         yield from self.plainer(play)
-        yield play.doing(self.family.meals, Meals.always)
+        yield play.doing(self.family.meals, HalfMeals.always)
         for n, (part, setting) in enumerate(zip(self._parts, play.settings, strict=True)):
             for d in part.in_use(setting) if setting else ():
                 if (idle := part.dials[d].idle) is not None:
@@ -130,7 +132,7 @@ class Moves:
             style = tuple(
                 (part, *(dial.idle == number for dial, number in zip(part.dials, own, strict=True)))
                 for part, own in done
-                if not isinstance(part, Gathering | Meals | Rationing)
+                if not isinstance(part, Gathering | HalfMeals | Rationing)
             )
             firsts.setdefault((style, play.route), play)
             if len(firsts) == count:

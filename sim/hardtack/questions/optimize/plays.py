@@ -27,7 +27,7 @@ from hardtack.questions.optimize.clauses import (
     condition,
     formula_of,
 )
-from hardtack.questions.optimize.feeding import Gathering, Meals, Rationing
+from hardtack.questions.optimize.feeding import Gathering, HalfMeals, Rationing
 from hardtack.questions.optimize.gauges import Gauge
 from hardtack.questions.optimize.pacing import Overtime, Rest
 from hardtack.questions.optimize.parts import Dial, Numbers, Orders, Part, hit_points
@@ -114,7 +114,7 @@ class Family:
         self.parts = [self._activity(compiled, order, hp) for order in orders]
         self.meals = len(self.parts)
         """The position of the part for meals. Those before it are orders for activities."""
-        self.parts += [Meals(scenario), *self._rationing(compiled)]
+        self.parts += [HalfMeals(scenario), *self._rationing(compiled)]
         wear = Hardship(scenario, hp, counts_food=False)
         self.parts += [Restraint(scenario, wear, gauges, name) for name in restrained]
         if self.party.turn_back is not None:

@@ -8,7 +8,7 @@ from math import ceil, sqrt
 from typing import NamedTuple
 
 from hardtack.engine.progress import progress_bar
-from hardtack.questions.optimize.feeding import Meals
+from hardtack.questions.optimize.feeding import HalfMeals
 from hardtack.questions.optimize.goal import Goal
 from hardtack.questions.optimize.moves import Moves
 from hardtack.questions.optimize.plays import Family, Fuss, Play
@@ -24,7 +24,7 @@ PATIENCE = 2
 """When few days are the goal, plays are given up at this many times the days of a rival."""
 _GENERATIONS = 7
 _FEWEST_GENERATIONS = 3
-_PROGRESS = 0.001
+_PROGRESS = 0.002
 """The search ends with a generation that gains less than this share of the goal."""
 _NEW_PLAYS = 200
 """About half of how many plays are tried in a generation."""
@@ -59,7 +59,7 @@ def without(position: int) -> Niche:
 
 
 def on_half_rations(family: Family) -> Niche:
-    return lambda play: play.settings[family.meals] == Meals.always
+    return lambda play: play.settings[family.meals] == HalfMeals.always
 
 
 def by_route(route: int) -> Niche:
@@ -217,7 +217,8 @@ class Race:
     def _gained(self, leader: ByParty, before: ByParty) -> bool:
         """Whether a play is better by any margin worth another generation, though not surely."""
         cost = self.goal.cost(leader)
-        return self.beats(leader, before) or cost + _PROGRESS * abs(cost) < self.goal.cost(before)
+        is_lower = cost + _PROGRESS * abs(cost) < self.goal.cost(before)
+        return is_lower or self.beats(leader, before, _PROGRESS)
 
     def beats(self, first: ByParty, second: ByParty, margin: float = 0) -> bool:
         """Whether one play is clearly better than another, and by some share of the goal."""

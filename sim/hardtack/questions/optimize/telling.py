@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardtack.questions.optimize.activities import gives
-from hardtack.questions.optimize.feeding import Gathering, Meals, Rationing
+from hardtack.questions.optimize.feeding import Gathering, HalfMeals, Rationing
 from hardtack.questions.optimize.plays import Family, Play
 from hardtack.questions.optimize.stopping import Restraint, Stopping, TurningBack
 from hardtack.questions.shared.groups import grouped
@@ -59,7 +59,7 @@ def short_gist(family: Family, play: Play) -> str:
     """In fewer still."""
     said = _route_and_stops(family, play, briefly=True)
     said += [part.gist(setting)[0] for part, setting in family.done(play) if part.do]
-    is_fixed = play.settings[family.meals] in (None, Meals.always)
+    is_fixed = play.settings[family.meals] in (None, HalfMeals.always)
     return _in_turn([*said, _meals(family, play) if is_fixed else "halve rations at need"])
 
 

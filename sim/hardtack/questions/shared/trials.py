@@ -174,7 +174,7 @@ def days_needed(scenario: Scenario, tried: Iterable[tuple[Scenario, ByParty]]) -
             continue
         for party in variant.trip.party:
             own = endings.means(found[party.name])
-            length = sum(leg.distance for leg in legs_of(variant, party))
+            length = sum(leg.length for leg in legs_of(variant, party))
             if own[TIME_OUT] > endings.MOST[TIME_OUT] and own["distance"] > 0:
                 needs[party.name].append(own["days"] * length / own["distance"])
     within = [days for days in map(min, needs.values()) if days <= limits.DAYS]
