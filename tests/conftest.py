@@ -25,9 +25,9 @@ def pytest_configure(config):
 
 
 def pytest_collection_finish():
-    """As in the command: the collector would spend a third of the time searching libraries."""
+    """The collector would spend a third of the time searching libraries and live programs."""
     gc.freeze()
-    gc.set_threshold(200_000, 50, 50)
+    gc.set_threshold(2_000_000, 50, 50)
 
 
 @pytest.fixture
@@ -35,6 +35,13 @@ def here(tmp_path, monkeypatch):
     """An empty folder, made the current one."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(autouse=True)
+def garbage_collected():
+    """Once a test is over its programs are garbage, and one pass frees them."""
+    yield
+    gc.collect(0)
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -12,7 +12,7 @@ from hardtack.compiler.terms import Term
 from hardtack.day.party import CompiledParty
 from hardtack.day.records import column_name, refuse_taken
 from hardtack.day.supplies import FOOD_LEDGER
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.ir.statements import Band, Entry, Output
 from hardtack.ir.values import (
     ONE,
@@ -100,13 +100,13 @@ def _totals(party: CompiledParty) -> Iterator[tuple[Column, Expr]]:
         yield daily(f"food_{source}", "food", source), load(slot)
     yield from ((daily(f"cost_{do}", "cost", do), load(hours.cost[do])) for do in hours.work)
     yield from ((daily(f"event_{e}", "event", e), load(s)) for e, s in party.events.counts.items())
-    if party.marching.is_limited_by_load:
-        yield daily(LEFT_BEHIND, "left behind"), load(party.marching.overload.left_behind)
+    if party.march.is_limited_by_load:
+        yield daily(LEFT_BEHIND, "left behind"), load(party.march.overload.left_behind)
     for name, slot in party.markers.lost.items():
         yield daily(f"{name}_lost", "lost", name), load(slot)
     for name, slot in party.markers.spent.items():
         yield daily(f"{name}_spent", "spent", name, optional=True), load(slot)
-    if party.marching.may_be_blocked:
+    if party.march.may_be_blocked:
         yield daily("days_blocked", "days blocked", optional=True), load(party.days_blocked)
     for name, record in party.records.items():
         column = Column(name, "record", name, daily=record.how == "sum")
@@ -192,7 +192,7 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
         found.append((Column("gave_up", "gave up", form="rate"), for_good))
     for cause, slot in journey.gave_up_by.items():
         found.append((rate(f"gave_up_by_{cause}", "gave up by", cause, optional=True), load(slot)))
-    if party.marching.may_be_blocked:
+    if party.march.may_be_blocked:
         found.append((rate("blocked", "blocked", optional=True), load(party.days_blocked) > 0))
     if party.travel.may_circle:
         circling = Column("circling", "circling", form="rate", optional=True)

@@ -112,7 +112,7 @@ def _best(order: CompiledOrder) -> Expr:
 
 def _overloads(party: CompiledParty) -> dict[int, str]:
     """The cells in which a party sets out with more than it can carry, each with the weights."""
-    if not party.marching.is_limited_by_load:
+    if not party.march.is_limited_by_load:
         return {}
     weight, most = party.at_the_outset(party.supplies.weight, party.supplies.capacity)
     found = {}

@@ -10,8 +10,8 @@ from hardtack.compiler.terms import MisuseError, Scope, SourceValue, Term, Varia
 from hardtack.day.context import CompileContext, PartyContext, as_number, as_term
 from hardtack.errors import suggest
 from hardtack.files.fields import table_at
+from hardtack.files.food import FOOD
 from hardtack.files.precedence import PARTY_KEYS
-from hardtack.files.review import FOOD
 from hardtack.files.value_review import GEAR_LB
 from hardtack.ir.values import (
     FALSE,

@@ -8,8 +8,8 @@ from hardtack.compiler.symbols import Symbol
 from hardtack.compiler.terms import EPS, MisuseError, Scope, Term
 from hardtack.day.stats import member_in
 from hardtack.day.supplies import DRIFT, Supplies
+from hardtack.files.food import FOOD
 from hardtack.files.precedence import changed_in
-from hardtack.files.review import FOOD
 from hardtack.ir.values import (
     ONE,
     ZERO,

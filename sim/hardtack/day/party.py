@@ -52,8 +52,8 @@ class CompiledParty(PartyState):
         self.places = Places(world, self.journey, self.meals, self.harm)
         self.events = Events(self.harm, self.hours, load(self.journey.arrived))
         self.travel = Travel(self.places, self.hours)
-        self.marching = March(self.supplies, self.travel, self.events)
-        self.schedule = Schedule(self.marching, self.harm, self.policies)
+        self.march = March(self.supplies, self.travel, self.events)
+        self.schedule = Schedule(self.march, self.harm, self.policies)
         known = [n for n, order in enumerate(context.party.orders) if order.do in self.hours.doing]
         orders = [CompiledOrder(self.schedule, position) for position in known]
         self.orders = in_timing_order(orders)
@@ -72,6 +72,7 @@ class CompiledParty(PartyState):
         self.phases[Phase.DAWN] = (*self.waking, *self.phases[Phase.DAWN])
 
     def _break_camp(self) -> None:
+        """Begins a new day: before any script, the date moves on and the day's counts are reset."""
         builder, position = self.builder, self.position
         builder.increase(self.context.day, 1)
         builder.store(self.days, number(load(self.context.day)))
@@ -106,6 +107,7 @@ class CompiledParty(PartyState):
             self.harm.script(scope)
 
     def _catch_up(self) -> None:
+        """Timed events that the hours so far have brought, and any change of goal."""
         self.events.in_camp()
         self.travel.follow_steering()
 
@@ -115,7 +117,7 @@ class CompiledParty(PartyState):
 
     def _march(self) -> None:
         """Marches for the hours left, then for any overtime."""
-        march = self.marching
+        march = self.march
         self.context.narrate("march", None)
         march.lighten()
         march.set_out()

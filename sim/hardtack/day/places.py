@@ -21,8 +21,8 @@ from hardtack.day.meals import Meals
 from hardtack.day.stocks import CarriedStock
 from hardtack.day.trade import RESUPPLY, Offer, Trade
 from hardtack.day.world import World
+from hardtack.files.food import FOOD
 from hardtack.files.land import sites_of
-from hardtack.files.review import FOOD
 from hardtack.files.toml import Keys
 from hardtack.ir.values import (
     FALSE,

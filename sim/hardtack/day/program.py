@@ -18,12 +18,11 @@ from hardtack.day.stocks import lots_outline
 from hardtack.day.world import World
 from hardtack.files import scenario_schema
 from hardtack.files.blame import blaming
-from hardtack.files.food import goes_by_the_day, needs_read
+from hardtack.files.food import FOOD, goes_by_the_day, needs_read
 from hardtack.files.land import has_formula, is_race
 from hardtack.files.land_schema import Leg
 from hardtack.files.maps import map_of
 from hardtack.files.pack_schema import Rules
-from hardtack.files.review import FOOD
 from hardtack.files.scenario import Scenario
 from hardtack.ir.pruning import pruned
 from hardtack.ir.rewriting import fold, rewritten, tabulate

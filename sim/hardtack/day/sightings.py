@@ -7,8 +7,8 @@ from hardtack.compiler.terms import Compound, MisuseError, Scope, Term, constant
 from hardtack.day.context import CompileContext
 from hardtack.day.position import NOWHERE
 from hardtack.errors import suggest
+from hardtack.files.food import FOOD
 from hardtack.files.land import graph_of
-from hardtack.files.review import FOOD
 from hardtack.ir.values import Slot, index_slot, load
 from hardtack.language.words import word
 from hardtack.map.graph import place_key

@@ -16,7 +16,7 @@ from hardtack.compiler.arithmetic import OPERATIONS
 from hardtack.compiler.terms import EPS, Named, Scope, SourceValue, Term
 from hardtack.day.context import CompileContext, as_term
 from hardtack.errors import Place, suggest
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Party
 from hardtack.ir.values import (

@@ -17,8 +17,7 @@ from hardtack.day.stats import member_in
 from hardtack.day.stocks import LEDGER, CarriedStock
 from hardtack.day.world import World
 from hardtack.errors import suggest
-from hardtack.files.food import goes_by_the_day
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD, goes_by_the_day
 from hardtack.ir.grids import fixed
 from hardtack.ir.values import (
     ZERO,

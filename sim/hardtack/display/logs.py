@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hardtack.display import style, tips
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.results.phrases import amount, percent
 from hardtack.results.troubles import Strike
 

@@ -58,7 +58,7 @@ def scenario_html(scenario: Scenario) -> str:
 
 
 def _party_line(scenario: Scenario, party: Party) -> str:
-    unit, distance = scenario.trip.unit, sum(leg.distance for leg in legs_of(scenario, party))
+    unit, distance = scenario.trip.unit, sum(leg.length for leg in legs_of(scenario, party))
     carried = [f"{_said(party.rations)} rations"] if party.rations or not party.food_lb else []
     carried += [f"{amount(pounds)} lb of {kind}" for kind, pounds in party.food_lb.items()]
     rest = _details(
@@ -74,7 +74,7 @@ def _party_tables(scenario: Scenario, party: Party) -> Iterator[Table]:
     trip = scenario.trip
     whose = f"{party.name}: " if len(trip.party) > 1 else ""
     legs = [
-        [leg.terrain, amount(leg.distance), _details(leg, "terrain", "distance")]
+        [leg.terrain, amount(leg.length), _details(leg, "terrain", "distance")]
         for leg in legs_of(scenario, party)
     ]
     yield Table(f"{whose}Route", ["terrain", trip.unit, "details"], legs)

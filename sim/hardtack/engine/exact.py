@@ -132,7 +132,7 @@ class ExactDay:
 
     @cached_property
     def _reach(self) -> Block:
-        march, hours = self.party.marching, self.party.hours
+        march, hours = self.party.march, self.party.hours
 
         def reach() -> Expr:
             march.set_out()

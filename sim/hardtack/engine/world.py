@@ -10,12 +10,13 @@ SimPy's time counts days. Each day has these phases, an eighth of a day apart:
     night   hunger and thirst take their toll, and food spoils
     end     its records are kept, and its trip may be over
 
-The processes say when each phase happens. What happens in it is a compiled block, which
-`day/party.py` builds, and which is played for many runs at once. So time never depends on which
-runs are present.
+The processes say when each phase happens. What happens in it is a compiled block, which is played
+for many runs at once, so time never depends on which runs are present. In `day/party.py`, a method
+of `CompiledParty` builds each phase's block: read those next.
 """
 
 from collections.abc import Callable, Generator
+from functools import partial
 from typing import Protocol
 
 import simpy
@@ -86,6 +87,7 @@ def play_trip(
     env = simpy.Environment()
     env.process(world_process(env, runs, plan))
     journeys = [env.process(party_process(env, runs, plan, party)) for party in program.parties]
+    # Within a phase, a user's processes take their turns after all the parties.
     for turn, process in enumerate(program.scenario.source.processes, len(journeys)):
         assert present
         steps = process(env, WorldView(env, program, present, turn)) if callable(process) else None
@@ -110,8 +112,7 @@ class WorldView:
         self._env, self._turn = env, turn
         scope = Scope(Place(program.scenario.file, "a process's formula"), address="process")
         self._views = [
-            PartyView(party.policies, lambda party=party: present(party), scope)  # type: ignore[misc]
-            for party in program.parties
+            PartyView(party.policies, partial(present, party), scope) for party in program.parties
         ]
 
     @property

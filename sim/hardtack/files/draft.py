@@ -47,7 +47,7 @@ class ScenarioSource:
     sketches: dict[Hashable, Sketch] = field(default_factory=dict, compare=False)
     graphs: dict[Hashable, Graph] = field(default_factory=dict, compare=False)
     """The maps that it has needed so far, as read and as graphs. `files.maps` fills both."""
-    _topped: dict[str, tuple[Pack, Pack]] = field(default_factory=dict, compare=False)
+    _with_sections: dict[str, tuple[Pack, Pack]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, given: str | Path | Mapping[str, object]) -> "ScenarioSource":
@@ -79,15 +79,15 @@ class ScenarioSource:
         files = (name + end for end in ("", ".toml") if os.path.isfile(f"{path}{end}"))
         return built_in_name(name) or next(files, None)
 
-    def topped(self, pack: Pack, sections: TomlTable, like: Pack) -> Pack:
+    def with_sections(self, pack: Pack, sections: TomlTable, like: Pack) -> Pack:
         """A pack with the scenario's own rule sections on top, sharing what it can with `like`."""
         if not sections:
             return pack
         key = repr(([layer.file for layer in pack.layers], sections))
-        if key not in self._topped or self._topped[key][0] is not pack:
-            topped = pack.giving_way_to(sections).topped(PackLayer(self.file, sections))
-            self._topped[key] = pack, topped.sharing(like)
-        return self._topped[key][1]
+        if key not in self._with_sections or self._with_sections[key][0] is not pack:
+            layered = pack.giving_way_to(sections).with_layer(PackLayer(self.file, sections))
+            self._with_sections[key] = pack, layered.sharing(like)
+        return self._with_sections[key][1]
 
 
 class Draft:
@@ -180,7 +180,7 @@ class Draft:
             self.pack, self._sections = akin.pack, akin._sections
         else:
             similar = akin.pack if akin else self.base
-            self.pack = self.source.topped(self.base, self._sections, similar)
+            self.pack = self.source.with_sections(self.base, self._sections, similar)
         self.trip = self._trip(like)
         self.rules = self.pack.rules
         self.values = self._values(akin)

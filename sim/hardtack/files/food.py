@@ -3,10 +3,11 @@
 import re
 
 from hardtack.files.draft import Draft
-from hardtack.files.review import FOOD
 from hardtack.language.mentions import leading_from, mentions
 from hardtack.language.words import QUALIFIER
 
+FOOD = "rations"
+"""The stock that every party has."""
 DAYS_SEEN = 130
 """Meals up to half as many days apart are seen to come round, however short the trip."""
 _PEOPLE = {"alive", "appetite", "party_size"}

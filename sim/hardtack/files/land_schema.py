@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
@@ -51,7 +51,7 @@ def _where(value: object) -> str:
 
 Where = Annotated[str, BeforeValidator(_where), WithJsonSchema({"type": ["string", "integer"]})]
 Length = Annotated[
-    Any,
+    float | str,
     CheckedBy(_length),
     # As text, it may be any formula, but no negative number and none with a comma.
     WithJsonSchema(

@@ -27,9 +27,9 @@ from hardtack.files.precedence import (
     with_stocks,
 )
 from hardtack.files.sharing import revised, shared
-from hardtack.files.strays import refuse_strays
 from hardtack.files.terrains import Spelling
 from hardtack.files.toml import Document, Keys, TomlTable, TomlValue, parse_toml, read_text
+from hardtack.files.unused_names import refuse_unused_names
 from hardtack.files.validation import unknown_key, validated
 from hardtack.files.weights import completed
 from hardtack.language.dates import Calendar
@@ -242,7 +242,7 @@ class Pack:
         """Where the number at a key path comes from: one of ORIGINS."""
         return _nearest(self.origins, path) or "yours"
 
-    def topped(self, layer: PackLayer) -> "Pack":
+    def with_layer(self, layer: PackLayer) -> "Pack":
         """This pack with another layer on top. Tables merge, apart from seasons and a calendar."""
         tables, files, origins = self.tables, dict(self.files), dict(self.origins)
         seasons, parts = self.season_words, list(_by_origin(layer))
@@ -293,7 +293,7 @@ class Pack:
         if moved <= self.moved and not amounts:
             return self
         empty = Pack(self.name, self.title, moved=self.moved | moved)
-        return reduce(Pack.topped, layers, empty)
+        return reduce(Pack.with_layer, layers, empty)
 
     def sharing(self, other: "Pack") -> "Pack":
         """This pack, made of another's tables and checked rules wherever they are alike."""
@@ -435,9 +435,9 @@ def _read(path: Path, shown: str, chain: tuple[Path, ...]) -> Pack:
     for base in dict.fromkeys(bases):
         found = find_pack(base, path.parent, place / "extends", (*chain, path.resolve()))
         for layer in found.layers:
-            pack = pack if layer in pack.layers else pack.topped(layer)
+            pack = pack if layer in pack.layers else pack.with_layer(layer)
     pack = pack if ships else pack.giving_way_to(tables)
-    whole = pack.topped(own)
+    whole = pack.with_layer(own)
     if not own.built_in:
-        refuse_strays(pack, whole, whole.mentioned, last=False)
+        refuse_unused_names(pack, whole, whole.mentioned, last=False)
     return whole

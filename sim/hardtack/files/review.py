@@ -11,16 +11,10 @@ from hardtack.files.labels import without_labels
 from hardtack.files.land import check_ground, sites_of
 from hardtack.files.map_review import MapChecks, check_numbering
 from hardtack.files.party_review import PartyChecks, refuse_doubles
-from hardtack.files.strays import refuse_strays
-from hardtack.files.terrains import TERRAINS
 from hardtack.files.toml import Keys, TomlValue
+from hardtack.files.unused_names import refuse_unused_names
 from hardtack.files.value_review import GEAR_LB, review_values
 from hardtack.language.mentions import mentions
-
-__all__ = ["FOOD", "TERRAINS", "Review"]
-
-FOOD = "rations"
-"""The stock that every party has."""
 
 
 class Review:
@@ -73,7 +67,7 @@ class Review:
             run(unread, ("map",), trip.map, graph, mentioned)
         review_values(scenario, context, cache, mentioned, graph)
         if scenario.pack is not scenario.base:
-            run(_RuleChecks(scenario, context, cache).strays, (), mentioned)
+            run(_RuleChecks(scenario, context, cache).unused_names, (), mentioned)
 
     @property
     def terrains(self) -> list[str]:
@@ -109,8 +103,8 @@ class Review:
 
 
 class _RuleChecks(Checker):
-    def strays(self, _: Keys, mentioned: Mentions) -> None:
-        refuse_strays(self.base, self.pack, mentioned.all, last=not self.context.has_code)
+    def unused_names(self, _: Keys, mentioned: Mentions) -> None:
+        refuse_unused_names(self.base, self.pack, mentioned.all, last=not self.context.has_code)
 
 
 def _check_dates(scenario: Draft) -> None:

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Self
 
 from hardtack.errors import Place, ScenarioError, suggest
-from hardtack.files import grid, together
+from hardtack.files import grid, joint_paths
 from hardtack.files.draft import Draft
-from hardtack.files.food import food_of
+from hardtack.files.food import FOOD, food_of
 from hardtack.files.labels import is_label
 from hardtack.files.pack import built_in_name, built_in_names
 from hardtack.files.probe import Probe
-from hardtack.files.review import FOOD, Review
+from hardtack.files.review import Review
 from hardtack.files.sharing import differs_only_in_numbers
 from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.language.words import word
@@ -48,8 +48,8 @@ class Scenario(Draft):
 
     def variant(self, overrides: Mapping[str, object]) -> Self:
         """As `Draft.variant`, but a path may also move a whole table or several settings."""
-        joint = isinstance(overrides, Mapping) and any(map(together.is_joint, overrides))
-        return super().variant(together.spread(self, overrides) if joint else overrides)
+        joint = isinstance(overrides, Mapping) and any(map(joint_paths.is_joint, overrides))
+        return super().variant(joint_paths.spread(self, overrides) if joint else overrides)
 
     def variants(self, cells: Iterable[TomlTable]) -> Iterator[Self]:
         """As `variant`, for each. Cells that set the same named values share their review."""
@@ -61,7 +61,7 @@ class Scenario(Draft):
                 named
                 and rest
                 and not _without_amounts(rest)
-                and not any(map(together.is_joint, cell))
+                and not any(map(joint_paths.is_joint, cell))
             ):
                 with suppress(
                     ScenarioError

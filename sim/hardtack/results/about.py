@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypedDict
 
 from hardtack.day.columns import Column
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.files.toml import TomlValue
 from hardtack.language.dates import GREGORIAN, Calendar
 from hardtack.language.words import word

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Self
 
 from hardtack.day.columns import Column
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.results import undeclared
 from hardtack.results.metrics import Measure, Prominence, measure
 

@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from hardtack.day.columns import BY_EXPEDITION, Column
 from hardtack.day.markers import MONEY
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 
 Columns = dict[str, ndarray]
 """A party's figures by name, each with an element for each run."""

@@ -60,7 +60,7 @@ def _furthest(scenario: Scenario, party: Party) -> float:
     steered = party.has_plan or mentions("head_for") or mentions("turn_back")
     if steered or not legs or has_formula(scenario.trip, party):
         return inf
-    return round(sum(leg.distance for leg in legs), 12)
+    return round(sum(leg.length for leg in legs), 12)
 
 
 def ranges(limits: Sequence[Limits], highest: ndarray) -> ndarray:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from hardtack.day.markers import MONEY
 from hardtack.errors import show
-from hardtack.files import export, paths, together
+from hardtack.files import export, joint_paths, paths
 from hardtack.files.facts import phrase
 from hardtack.files.land_schema import Leg, Stop
 from hardtack.files.pack import COMMON, built_in
@@ -60,9 +60,9 @@ def _entry(table: str, entry: str) -> SettingName:
 
 def setting_name(path: str, scenario: Scenario | None = None) -> SettingName:
     """Any key path in words. With the scenario, legs get their names and bands their edges."""
-    if together.is_joint(path):
-        lead = {"+": "change in ", "*": "multiplier of ", "": ""}[together.sign_of(path)]
-        names = [setting_name(each, scenario) for each in together.paths_of(path)]
+    if joint_paths.is_joint(path):
+        lead = {"+": "change in ", "*": "multiplier of ", "": ""}[joint_paths.sign_of(path)]
+        names = [setting_name(each, scenario) for each in joint_paths.paths_of(path)]
         labels, prose = [name.label for name in names], [name.prose for name in names]
         return SettingName(listing(labels), listing(prose)).between(lead)
     parts = paths.split(path)

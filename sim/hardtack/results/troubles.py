@@ -10,7 +10,7 @@ from numpy import ndarray
 
 from hardtack.day.columns import DAYS_SHORT, LOAD, Column
 from hardtack.day.markers import MONEY
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.results.labels import metric_named, metrics_of, stuff, words
 from hardtack.results.metrics import measure
 

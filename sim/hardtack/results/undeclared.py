@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from hardtack.day.columns import DAYS_SHORT, DEATHS_BY, OUTCOMES, SHORT_OF, Column
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.language.words import word
 
 if TYPE_CHECKING:  # `check` uses this module, and starts much sooner without pandas

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hardtack.day.program import program_of
 from hardtack.errors import Place, ScenarioError, suggest
-from hardtack.files import export, grid, paths, together
+from hardtack.files import export, grid, joint_paths, paths
 from hardtack.files.pack import merged
 from hardtack.files.scenario import Scenario
 from hardtack.files.toml import TomlTable, TomlValue
@@ -135,7 +135,7 @@ def _filled(
         "key": layout.key,
         "value": layout.filled(options.chosen_in(table, chosen)),
         "under": scenario.base.name if is_under else "",
-        "moved": bool(together.sign_of(options.spans[table].key)),
+        "moved": bool(joint_paths.sign_of(options.spans[table].key)),
     }
 
 

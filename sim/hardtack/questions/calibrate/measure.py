@@ -168,7 +168,7 @@ class Measurer:
         found: dict[tuple[ProbeGround, str], float] = defaultdict(float)
         for leg in legs_of(scenario, scenario.trip.party[party]):
             for season in [at["season"]] if "season" in at else scenario.seasons_met:
-                found[grounds[at.get("terrain", leg.terrain)], season] += leg.distance
+                found[grounds[at.get("terrain", leg.terrain)], season] += leg.length
         return {place: weight / sum(found.values()) for place, weight in found.items()}
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypedDict
 import pandas as pd
 
 from hardtack.day.columns import Column
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.results import formats
 from hardtack.results.labels import Declared, is_share, words

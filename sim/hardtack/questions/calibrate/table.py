@@ -5,7 +5,7 @@ from itertools import product
 from math import inf
 
 from hardtack.errors import Place, suggest
-from hardtack.files import paths, together
+from hardtack.files import joint_paths, paths
 from hardtack.files.scenario import Scenario
 from hardtack.files.toml import TomlTable, TomlValue, is_number
 from hardtack.language.terrains import everyday_names
@@ -44,7 +44,7 @@ class TableLayout:
                 raise scenario.place_of("by").wrong(each, 'Give "terrain", "season" or both.')
         self.by = [each for each in self.words if each in map(word, by)]
         self.entries = self._entries(self.by)
-        self._sign, (path, *others) = together.sign_of(key), together.paths_of(key)
+        self._sign, (path, *others) = joint_paths.sign_of(key), joint_paths.paths_of(key)
         section, *names = map(word, paths.split(path))
         self._place = scenario.place_of(key)
         if section != "values" or len(names) != 1 or others:
@@ -139,7 +139,7 @@ class TableLayout:
         if not self._sign:
             return value
         by = self._place.checked(number, value)
-        new = None if old is None else together.shifted(old, self._sign, by)
+        new = None if old is None else joint_paths.shifted(old, self._sign, by)
         if new is None:
             raise self._place.error(f"has an entry with no number for {self._sign} to move.")
         return _tidied(new)

@@ -56,7 +56,7 @@ def check(scenario: Given) -> Findings:
 
 def _description(scenario: Scenario) -> str:
     parties = scenario.trip.party
-    lengths = sorted(sum(leg.distance for leg in legs_of(scenario, party)) for party in parties)
+    lengths = sorted(sum(leg.length for leg in legs_of(scenario, party)) for party in parties)
     span = " to ".join(dict.fromkeys(map(amount, (lengths[0], lengths[-1]))))
     who = f"{len(parties)} parties have"
     if len(parties) == 1:

@@ -80,7 +80,7 @@ def _seasons(scenario: Scenario) -> list[str]:
     days = trip.max_days + max(party.start_day for party in trip.party) - 1
     if "max_days" not in trip.model_fields_set:
         marches = (
-            party.start_day + sum(leg.distance for leg in legs_of(scenario, party)) / party.pace
+            party.start_day + sum(leg.length for leg in legs_of(scenario, party)) / party.pace
             for party in trip.party
             if party.pace
         )

@@ -11,6 +11,7 @@ import pandas as pd
 from hardtack.day.program import Program
 from hardtack.errors import Place, ScenarioError
 from hardtack.files.draft import ScenarioSource
+from hardtack.files.food import FOOD
 from hardtack.files.labels import without_labels
 from hardtack.files.pack import (
     COMMON,
@@ -24,8 +25,8 @@ from hardtack.files.pack import (
     leaves,
 )
 from hardtack.files.pack_schema import ORIGINS, Rules
-from hardtack.files.review import FOOD, TERRAINS
 from hardtack.files.scenario import Scenario
+from hardtack.files.terrains import TERRAINS
 from hardtack.files.toml import TomlTable, TomlValue, read_toml
 from hardtack.language.mentions import leading_from, mentions
 from hardtack.language.words import word

@@ -7,7 +7,7 @@ import pandas as pd
 from hardtack.day.columns import Column
 from hardtack.display import style
 from hardtack.display.logs import on_the_calendar
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.language.words import word
 from hardtack.questions.run.result import RunData
 from hardtack.results.labels import column_of, metrics_of

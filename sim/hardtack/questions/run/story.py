@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from hardtack.day.columns import Column
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.questions.run.expect import Expectation
 from hardtack.results.about import About
 from hardtack.results.conditions import BROKEN, CLOSE

@@ -10,7 +10,7 @@ from hardtack.day.markers import MONEY
 from hardtack.display import bands, logs, style
 from hardtack.display.page import MOST_PARTIES, Chart, chosen
 from hardtack.errors import Place
-from hardtack.files.review import FOOD
+from hardtack.files.food import FOOD
 from hardtack.language.words import word
 from hardtack.questions.replay import diaries
 from hardtack.questions.replay.diaries import WithDiaries

@@ -15,8 +15,8 @@ from hardtack.files.fields import Model, listed, table_at
 from hardtack.files.pack import COMMON, built_in, built_in_names
 from hardtack.files.pack_schema import ORIGINS, Heading, Rules
 from hardtack.files.paths import LISTS
-from hardtack.files.review import TERRAINS
 from hardtack.files.scenario_schema import Trip
+from hardtack.files.terrains import TERRAINS
 from hardtack.questions.schema.spellings import in_any_spelling
 
 if TYPE_CHECKING:

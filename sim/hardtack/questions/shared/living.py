@@ -105,7 +105,7 @@ class Land:
         self._daily_need, held = compiled.food_at_the_outset()
         reserve = float(RESERVE)
         # With a limit on its load, it keeps no more than it sets out with.
-        if compiled.marching.is_limited_by_load:
+        if compiled.march.is_limited_by_load:
             reserve = min(max(held / max(self._daily_need, EPS), _LEAST_STORE), reserve)
         self._reserves = [reserve, *(lean for lean in _LEAN if lean < reserve)]
         self._spoils = bool(scenario.values.get(scenario.rules.stocks[scenario.food].keeps or ""))

@@ -9,8 +9,8 @@ from hardtack.day.lint import notes_on
 from hardtack.day.program import Program, program_of
 from hardtack.errors import Place, ScenarioWarning, suggest
 from hardtack.files.draft import ScenarioSource
+from hardtack.files.joint_paths import is_joint
 from hardtack.files.scenario import Scenario
-from hardtack.files.together import is_joint
 from hardtack.language.words import word
 from hardtack.results.conditions import Condition, Metric
 from hardtack.results.labels import Declared

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hardtack.day.context import constant_in
 from hardtack.day.program import program_of
 from hardtack.errors import ScenarioError, suggest
-from hardtack.files import export, paths, together
+from hardtack.files import export, joint_paths, paths
 from hardtack.files.labels import is_label
 from hardtack.files.pack import BUILT_IN
 from hardtack.files.scenario import Scenario
@@ -89,9 +89,11 @@ class Parameters:
 
     def fractional_under(self, key: str) -> bool:
         """As `fractional`, for a key that may be a whole table or several settings."""
-        moved = together.paths_of(key)
+        moved = joint_paths.paths_of(key)
         own = (path for path in self.settings if any(paths.begins(path, each) for each in moved))
-        return together.sign_of(key) == "*" or any(map(self.fractional, [*own, self.spelled(key)]))
+        return joint_paths.sign_of(key) == "*" or any(
+            map(self.fractional, [*own, self.spelled(key)])
+        )
 
     def allows(self, path: str, value: object) -> bool:
         try:

@@ -61,8 +61,8 @@ def legs_table(scenario: Scenario) -> pd.DataFrame:
     rows = []
     for party in scenario.trip.party:
         route = legs_of(scenario, party)
-        ends = accumulate(leg.distance for leg in route)
+        ends = accumulate(leg.length for leg in route)
         for number, (leg, end) in enumerate(zip(route, ends, strict=True), 1):
-            name, start = leg.name or leg.terrain, end - leg.distance
+            name, start = leg.name or leg.terrain, end - leg.length
             rows.append((party.name, number, name, leg.terrain, leg.water, start, end))
     return pd.DataFrame(rows, columns=["party", "leg", "name", "terrain", "water", "start", "end"])

@@ -58,7 +58,7 @@ def grounds_of(scenario: Scenario, party: int) -> dict[str, ProbeGround]:
     """Every terrain, as most of the party's way through it is; off the route, bare and dry."""
     lengths: dict[ProbeGround, float] = defaultdict(float)
     for leg in legs_of(scenario, scenario.trip.party[party]):
-        lengths[ProbeGround.of(leg)] += leg.distance
+        lengths[ProbeGround.of(leg)] += leg.length
     longest_last = sorted(lengths, key=lambda ground: (lengths[ground], ground.water != "none"))
     bare = {terrain: ProbeGround(terrain) for terrain in scenario.review.terrains}
     return bare | {ground.terrain: ground for ground in longest_last}

@@ -30,7 +30,7 @@ class Layered(Protocol):
     def place(self, *keys: object) -> Place: ...
 
 
-def refuse_strays(base: Layered, pack: Layered, mentioned: Counter[str], last: bool) -> None:
+def refuse_unused_names(base: Layered, pack: Layered, mentioned: Counter[str], last: bool) -> None:
     """Refuses what `pack` adds to `base` in vain.
 
     Unless it is the `last` layer, an unused name may be for scenarios to use, and is refused only
