@@ -24,8 +24,9 @@ PATIENCE = 2
 """When few days are the goal, plays are given up at this many times the days of a rival."""
 _GENERATIONS = 7
 _FEWEST_GENERATIONS = 3
-_PROGRESS = 0.002
-"""The search ends with a generation that gains less than this share of the goal."""
+_PROGRESS, _LEAP = 0.002, 0.01
+"""A search ends if a generation gains less than the first of these shares of the goal, and the one
+before gained less than the second."""
 _NEW_PLAYS = 200
 """About half of how many plays are tried in a generation."""
 _THOROUGH = 1_000
@@ -95,6 +96,8 @@ class Race:
         self._wants_among, self.wants = wants, wants([])
         care = min(max(runs / _THOROUGH, 0.25), 1)
         self._new_plays = ceil(_NEW_PLAYS * care)
+        (most, least), last = _PROMOTED
+        self._promoted = (min(most, max(self._new_plays // 8, least)), least), last
         # A long run averages out more of its own luck, except in a rate.
         share = 1 if is_share(goal.metric.name) else min(max(_LONG_TRIP / party_days, 0.4), 2)
         sizes = (max(runs * part, least * sqrt(care)) * share for part, least in _STAGES)
@@ -111,24 +114,26 @@ class Race:
         self._shown = budget.how.get("progress", True)
 
     def run(self) -> None:
-        promoted = [len(_READINGS) * top for top, _ in _PROMOTED]
-        each = sum(
-            n * size for n, size in zip([self._new_plays, *promoted], self.sizes, strict=True)
-        )
+        counts = [self._new_plays, *(len(_READINGS) * top for top, _ in self._promoted)]
+        each = sum(count * size for count, size in zip(counts, self.sizes, strict=True))
         expected = each * (_FEWEST_GENERATIONS + 1)
-        plays, leader = self._moves.openings(self._new_plays), None
+        leaders: list[ByParty] = []
         with progress_bar(expected, "Searching", self._shown) as bar:
-            for generation in range(1, _GENERATIONS + 1):
-                # A low guess would have the rules compiled in haste, and then again.
-                self._trials.runs_to_come = each * (_GENERATIONS + 2 - generation)
-                bar.update(self._heat(plays))
-                before, leader = leader, self.stages[-1][self.best()]
-                gained = before is None or self._gained(leader, before)
-                if generation == _GENERATIONS or (generation >= _FEWEST_GENERATIONS and not gained):
-                    break
-                plays = self._offspring()
+            while not self._is_over(leaders):
+                plays = self._offspring() if leaders else self._moves.openings(self._new_plays)
                 bar.total = max(expected, bar.n + each)
+                # A low guess would have the rules compiled in haste, and then again.
+                self._trials.runs_to_come = each * (_GENERATIONS + 1 - len(leaders))
+                bar.update(self._heat(plays))
+                leaders.append(self.stages[-1][self.best()])
             self._simplify()
+
+    def _is_over(self, leaders: Sequence[ByParty]) -> bool:
+        """Given the best play after each generation so far."""
+        if len(leaders) >= _GENERATIONS or len(leaders) < _FEWEST_GENERATIONS:
+            return len(leaders) >= _GENERATIONS
+        earlier, before, latest = leaders[-3:]
+        return not (self._gained(latest, before, _PROGRESS) or self._gained(before, earlier, _LEAP))
 
     def _simplify(self) -> None:
         """Drops whatever the best play does as well without. Few runs cannot show which that is."""
@@ -196,7 +201,7 @@ class Race:
         # The race never looked near these plays, since they miss the other wants.
         for _ in range(2):
             self._measure(0, self._moves.steps(leading(0)[0]))
-        for stage, (most, _) in enumerate(_PROMOTED):
+        for stage, (most, _) in enumerate(self._promoted):
             keenest = min(self.stages[stage], key=lambda p: want.miss(self.stages[stage][p]))
             self._measure(stage + 1, [keenest, *leading(stage)[:most]])
         play, found = leading(-1)[0], self.stages[-1]
@@ -214,11 +219,11 @@ class Race:
         routes = map(by_route, range(len(self.family.routes)))
         return [anything, without(meals), on_half_rations(self.family), *used, *routes]
 
-    def _gained(self, leader: ByParty, before: ByParty) -> bool:
-        """Whether a play is better by any margin worth another generation, though not surely."""
+    def _gained(self, leader: ByParty, before: ByParty, margin: float) -> bool:
+        """Whether a play is better by some share of the goal, though perhaps not surely."""
         cost = self.goal.cost(leader)
-        is_lower = cost + _PROGRESS * abs(cost) < self.goal.cost(before)
-        return is_lower or self.beats(leader, before, _PROGRESS)
+        is_lower = cost + margin * abs(cost) < self.goal.cost(before)
+        return is_lower or self.beats(leader, before, margin)
 
     def beats(self, first: ByParty, second: ByParty, margin: float = 0) -> bool:
         """Whether one play is clearly better than another, and by some share of the goal."""
@@ -239,7 +244,7 @@ class Race:
     def _heat(self, plays: list[Play]) -> int:
         """Tries some plays, and moves up whichever now lead. Returns how many runs that took."""
         made = self._measure(0, plays)
-        for stage, counts in enumerate(_PROMOTED):
+        for stage, counts in enumerate(self._promoted):
             self._set_limits()
             niches, tried = self._niches(-1 if self.stages[-1] else stage), self.stages[stage]
             safest = [list(tried)[n] for n in self.wants.benchmarks(list(tried.values()))]
