@@ -187,7 +187,7 @@ def test_native_code_chooses_again_as_the_interpreter_does(whole, monkeypatch):
     jobs, kernel = [Job(0, 0, 40), Job(1, 0, 40)], simulation.choose(80)
     interpreted = simulation.play(jobs, 1).values
     np.testing.assert_array_equal(simulation.play(jobs, 1, kernel).values, interpreted)
-    assert kernel and any(hasattr(site, "row") for site in kernel.layout.sites)
+    assert kernel and any(hasattr(site, "row") for site in kernel.layout.words)
 
 
 def test_cells_that_go_the_same_ways_share_their_tables():
@@ -216,3 +216,15 @@ def test_the_least_shut_distance_is_chosen_even_if_all_ways_are_shut(elsewhere):
     ways = [way("A", "B", 18, tags=["pass"]), way("A", "B", 12, "swamp", tags=["pass"])]
     ground = {"ways": ways + elsewhere, "march": {"snow": "0 if 'pass' in tags and day < 2 else 1"}}
     assert daily(ground, "terrain", from_="A", journey=["B"]) == ["swamp", "grassland"]
+
+
+def test_the_march_goes_by_a_marker_that_starts_after_another_has_asked_for_days_to_go():
+    scenario = {
+        "route": [{"terrain": "grassland", "distance": 96}],
+        "markers": {"reckoned": "days_to_go", "sleds": 1},
+        "march": {"sledging": "2 if sleds else 1"},
+        "record": {"first_reckoning": {"last": "reckoned"}},
+        "party": {"members": [{"name": "Ada"}], "rations": "days_to_go"},
+    }
+    (row,) = hardtack.run(scenario, runs=1, progress=False).runs.itertuples()
+    assert (row.first_reckoning, row.days, row.eaten, row.rations_left) == (4, 2, 2, 0)

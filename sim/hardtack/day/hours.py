@@ -51,11 +51,13 @@ class Hours:
         """`may_be_changed` says whether any script names the hours left."""
         self.context, self.builder, self.may_be_changed = context, context.builder, may_be_changed
         self.doing = activities_of(context)
+        """The activities that it has orders for. Those that are not overtime are its `work`."""
         self.work = [do for do, overtime in self.doing.items() if not overtime]
         self.left, self.length = Slot("hours left"), Slot("hours in the day", low=0)
         self.today, self.spent, self.cost = (
             {do: Slot(f"{do} {part}") for do in self.doing} for part in ("today", "hours", "cost")
         )
+        """By activity: its hours today, its hours in all, and the distance that it has cost."""
         self._so_far: dict[str, Expr] = {}
         self.marched, self.lost = Slot("hours marched", low=0), Slot("hours lost")
         self._owed = Slot("hours owed")
@@ -118,9 +120,9 @@ class Hours:
 
     def share_of_pace(self) -> Expr:
         """How much of its pace the party covers in a whole day's march."""
-        return (
-            ONE if self.context.rules.day.pace_hours is None else self.of_march() / self.of_pace()
-        )
+        if self.context.rules.day.pace_hours is None:
+            return ONE
+        return self.of_march() / self.of_pace()
 
     def of_night(self) -> Expr:
         """Overtime comes out of the night."""
@@ -136,7 +138,7 @@ class Hours:
 
     def spent_today(self, activity: str) -> Expr:
         earlier = load(self.today[activity]) if activity in self.today else ZERO
-        return total([earlier, *filter(None, [self._so_far.get(activity)])])
+        return earlier + self._so_far[activity] if activity in self._so_far else earlier
 
     @contextmanager
     def in_the_midst_of(self, activity: str, so_far: Expr) -> Iterator[None]:
@@ -201,8 +203,9 @@ class Hours:
         self.builder.store(self.stage, MARCHING)
 
     def end_the_march(self) -> None:
-        for slot in (self.left, self._spare) if self._capped else (self.left,):
-            self.builder.store(slot, ZERO)
+        self.builder.store(self.left, ZERO)
+        if self._capped:
+            self.builder.store(self._spare, ZERO)
         self.builder.store(self._march_is_over, TRUE)
 
     def _change(self, line: Node, amount: Term, scope: Scope) -> None:
@@ -228,7 +231,10 @@ class Hours:
         marching = load(self.stage).equals(MARCHING)
         with builder.when(marching):
             builder.increase(self.lost, left - now)
-        with builder.when(marching if self._capped else FALSE):
+        if not self._capped:
+            builder.store(self.left, now)
+            return
+        with builder.when(marching):
             self._divide(now, load(self.left) + load(self._slack))  # spare hours are lost first
-        with builder.when(~marching if self._capped else ~FALSE):
+        with builder.when(~marching):
             builder.store(self.left, now)

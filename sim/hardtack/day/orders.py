@@ -360,7 +360,9 @@ def in_timing_order(orders: Iterable[CompiledOrder]) -> list[CompiledOrder]:
     return sorted(orders, key=lambda order: _TIMINGS.index(order.activity.timing))
 
 
-def carry_out(orders: Sequence[CompiledOrder], then: Callable[[], None] = lambda: None) -> None:
+def carry_out_in_turn(
+    orders: Sequence[CompiledOrder], then: Callable[[], None] = lambda: None
+) -> None:
     """Some orders in turn, or those that each cell's probe picks, in its own sequence.
 
     `then` builds what follows each.

@@ -11,7 +11,7 @@ from hardtack.compiler.terms import Scope, Source
 from hardtack.day.context import as_number
 from hardtack.day.events import Events
 from hardtack.day.march import March
-from hardtack.day.orders import CompiledOrder, carry_out, in_timing_order
+from hardtack.day.orders import CompiledOrder, carry_out_in_turn, in_timing_order
 from hardtack.day.party_state import PartyState
 from hardtack.day.places import Places
 from hardtack.day.probing import probing
@@ -113,7 +113,7 @@ class CompiledParty(PartyState):
 
     def _work(self) -> None:
         self._catch_up()
-        carry_out([o for o in self.orders if not o.overtime], self._catch_up)
+        carry_out_in_turn([o for o in self.orders if not o.overtime], self._catch_up)
 
     def _march(self) -> None:
         """Marches for the hours left, then for any overtime."""
@@ -124,7 +124,7 @@ class CompiledParty(PartyState):
         self.hours.count_the_cost(load(march.hourly))
         march.walk()
         self._catch_up()
-        carry_out([order for order in self.orders if order.overtime])
+        carry_out_in_turn([order for order in self.orders if order.overtime])
         self.travel.make_camp()
         with self.builder.when(self.roster.anyone_alive()):
             self._run_scripts("dusk")

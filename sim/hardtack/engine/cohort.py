@@ -77,7 +77,9 @@ class Cohort:
         seed: int | None,
     ) -> None:
         self.program, self.plan, self.interpreter = program, plan, interpreter
-        self.frame = first_frame(program, jobs, FrameContext(seed, self._hear, interpreter.readers))
+        self.frame = first_frame(
+            program, jobs, FrameContext(seed, self._receive, interpreter.readers)
+        )
         self.size = self.frame.size
         self.outputs: dict[Output, ndarray] = {}
         self.happenings: list[Happening] = []
@@ -93,8 +95,8 @@ class Cohort:
             with np.errstate(all="ignore"):
                 self.interpreter.action(block)(self.frame)
 
-    def _read(self, expr: Expr, frame: Frame | None = None) -> Values:
-        return self.interpreter.reader(expr)(frame or self.frame)
+    def _read(self, expr: Expr) -> Values:
+        return self.interpreter.reader(expr)(self.frame)
 
     def end_day(self, party: CompiledParty) -> bool:
         if self.logbook and self.logbook.runs:
@@ -107,9 +109,8 @@ class Cohort:
         return _OnTheRoad(self, party)
 
     def close_ended(self) -> None:
-        going = np.broadcast_to(
-            self._read(load(self.program.world.travelling)) > 0, self.frame.size
-        )
+        travelling = self._read(load(self.program.world.travelling))
+        going = np.broadcast_to(travelling > 0, self.frame.size)
         if ended := self.frame.where(~going):
             # A user's Python may have added columns since the plan was made.
             closing = self.program.closing if self.program.scenario.code else self.plan.closing
@@ -126,7 +127,7 @@ class Cohort:
         days = self._read(load(party.context.day)) / party.max_days.high
         return self.size - self.frame.size * (1 - min(max(ground, days), 1))
 
-    def _hear(self, frame: Frame, sink: Sink, values: list[Values]) -> None:
+    def _receive(self, frame: Frame, sink: Sink, values: list[Values]) -> None:
         if isinstance(sink, Entry):
             if sink.log == DIARY:
                 self.happenings.append(Happening.of(sink, values))

@@ -52,9 +52,10 @@ class Logbook:
 
     def absorb(self, later: "Logbook") -> None:
         """Adds the logs of later runs."""
-        for rows in later.rows.values() if self.runs == self._asked else ():
-            for size, values in zip(rows.sizes, rows.pieces, strict=True):
-                self.add(rows.entry, size, values)
+        if self.runs == self._asked:  # otherwise it is full already
+            for rows in later.rows.values():
+                for size, values in zip(rows.sizes, rows.pieces, strict=True):
+                    self.add(rows.entry, size, values)
         self.runs = min(self.runs, later.runs)
         self.fit()
         self.trim()

@@ -10,7 +10,6 @@ from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
 import cloudpickle
 
@@ -46,12 +45,13 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, thing: object) -> object:
         # A function under `@cache` would otherwise travel by name.
         if isinstance(thing, _CACHED) and thing.__module__ in self.own:
-            return _cached, (thing.__wrapped__, thing.cache_parameters())
+            given = thing.cache_parameters()
+            return _cached, (thing.__wrapped__, given["maxsize"], given["typed"])
         return super().reducer_override(thing)
 
 
-def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
-    return lru_cache(**parameters)(function)
+def _cached(function: Callable[..., object], maxsize: int | None, typed: bool) -> object:
+    return lru_cache(maxsize, typed)(function)
 
 
 def by_value(data: object, functions: Iterable[Callable[..., object]]) -> bytes:

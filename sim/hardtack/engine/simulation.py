@@ -72,7 +72,9 @@ class Played:
     @cached_property
     def runs(self) -> list[ndarray]:
         """`values`, with each column in its own type."""
-        rows = zip(self.columns, self.values, strict=True) if self.values.size else ()
+        if not self.values.size:
+            return []
+        rows = zip(self.columns, self.values, strict=True)
         return [values.astype(column.dtype, copy=False) for (_, column), values in rows]
 
 
@@ -115,6 +117,7 @@ class Simulation:
         """With `bands` it tallies each day. `lanes` forces a back end: 0 is the interpreter."""
         self.program, self.bands, self._passes, self._lanes = program, bands, passes, lanes
         self._interpreters: dict[bool, tuple[CompiledBlocks, Interpreter]] = {}
+        """By whether they keep logs."""
         self._choices: dict[int, Kernel | None] = {}
         self._cannot_compile = False
         self._days_seen = 0.0
@@ -157,9 +160,8 @@ class Simulation:
     def most_workers(self, runs: int) -> int:
         """How many can each hold a cohort and daily tallies, within `_SHARED_BYTES`."""
         histograms = self.take_histograms([])
-        daily = (
-            histograms.counts[:, 0].nbytes + histograms.new_sums()[:, 0].nbytes
-        ) * self.likely_days
+        a_day = histograms.counts[:, 0].nbytes + histograms.new_sums()[:, 0].nbytes
+        daily = a_day * self.likely_days
         held = self._bytes_a_run * self.cohort_size
         if kernel := self._wanted(runs):
             # Results are held as they are made, and for the tasks before, which wait their turn.
@@ -217,7 +219,8 @@ class Simulation:
             return self._kernel() if self._lanes else None
         cohorts = -(-runs // self.cohort_size)
         work = self._work(runs + cohorts * DAY_OVERHEAD)
-        if work < _WORTH_COMPILING / (_WORTH_LOOKING * (1 + 3 * any_compiled())):
+        # Looking is likelier to pay once this process has compiled something.
+        if work < _WORTH_COMPILING / _WORTH_LOOKING / (4 if any_compiled() else 1):
             return None
         if work < _WORTH_COMPILING and not (any_compiled() or _INTERPRETED):
             _INTERPRETED[0] += 1  # a first small job should not even load LLVM
@@ -226,11 +229,8 @@ class Simulation:
         if not (kernel := self._kernel(work >= _LONG_JOB and fills_the_lanes)):
             return None
         _INTERPRETED[hash(kernel.text)] += int(work)
-        return (
-            kernel
-            if kernel.is_compiled or _INTERPRETED[hash(kernel.text)] >= _WORTH_COMPILING
-            else None
-        )
+        has_paid = _INTERPRETED[hash(kernel.text)] >= _WORTH_COMPILING
+        return kernel if kernel.is_compiled or has_paid else None
 
     def take_histograms(self, spare: list[DailyHistograms]) -> DailyHistograms:
         """Daily tallies for one thread to add to."""
@@ -302,12 +302,16 @@ class Simulation:
         return np.array([job in found for job in firsts])
 
     def _without_dice(self, jobs: list[Job]) -> list[Job]:
+        """Those of some jobs that meet no roll, found by bisection."""
+        if not jobs:
+            return []
         try:
-            if jobs:
-                self._interpret(jobs, None)
+            self._interpret(jobs, None)
         except DiceNeeded:
+            if len(jobs) == 1:
+                return []
             half = len(jobs) // 2
-            return self._without_dice(jobs[:half]) + self._without_dice(jobs[half:]) if half else []
+            return self._without_dice(jobs[:half]) + self._without_dice(jobs[half:])
         return jobs
 
     @property
@@ -324,7 +328,8 @@ class Simulation:
     ) -> Played:
         program, logs = self.program, logbook is not None
         with self._lock:
-            logs |= seed is None and True in self._interpreters  # any plan shows whether it rolls
+            if seed is None and True in self._interpreters:
+                logs = True  # any plan shows whether it rolls, and that with logs is ready
             if logs not in self._interpreters:
                 plan = program.plan(self.bands, logs, self._passes)
                 self._interpreters[logs] = plan, Interpreter(plan.settled)
@@ -367,5 +372,5 @@ class Simulation:
         if longest > 3 * (self._days_seen or self.likely_days):
             with self._lock:  # compiling may pay after all
                 self._days_seen, self._choices = longest, {}
-        sums = bands and bands[1][:, : longest + 1].sum(axis=-1)
+        sums = bands[1][:, : longest + 1].sum(axis=-1) if bands else None
         return Played(self._columns, values, firsts, moments, parameters_read, sums)
