@@ -139,3 +139,13 @@ def test_a_stock_that_nobody_carries_and_a_season_that_never_comes_are_named():
     scenario = trip(**own, season="dry", dawn={"dive": "if season == 'fall': pearls += 1"})
     warnings = " ".join(hardtack.check(scenario).warnings)
     assert "Give pearls = 0 under [party]" in warnings and "It is never fall" in warnings
+
+
+@pytest.mark.parametrize("name", ["days_to_go", "days_home", "hours_dig", "attempt_number", "need"])
+def test_a_target_that_moves_during_the_trip_is_not_called_out_of_reach(name):
+    def flaws(target):
+        dig = {"attempt_hours": 1, "attempt": f"if 1d20 >= {target}:\n    rations += 1"}
+        return hardtack.check(trip(orders=[{"do": "dig"}], activities={"dig": dig})).flaws
+
+    assert flaws(f"21 + {name}") == []
+    assert "nobody in Party can reach" in flaws("21 + st + skills.hunt + (terrain == 'woods')")[0]

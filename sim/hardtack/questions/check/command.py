@@ -16,6 +16,7 @@ from hardtack.errors import ScenarioError, TooManyWaysError
 from hardtack.files.labels import without_labels
 from hardtack.files.paths import flattened
 from hardtack.files.scenario import Scenario
+from hardtack.files.scenario_schema import Member
 from hardtack.language.dice import Faces
 from hardtack.language.mentions import leading_from, mentions
 from hardtack.limits import EPS
@@ -26,8 +27,6 @@ from hardtack.questions.shared.survey import ProbeGround, Survey
 from hardtack.results.labels import words
 from hardtack.results.phrases import Subject, amount, listing
 
-_CHANGING = ["day", "leg", "distance", "distance_left", "marched", "hours_left", "hours_worked"]
-_CHANGING += ["food_days", "gathered", "load", "alive", "fatigue", "condition", "gear"]
 _SETTING = ("=", "+=", "-=")
 
 
@@ -184,8 +183,9 @@ def _can_shift(order: CompiledOrder, line: object) -> bool:
                 assigned = rules.scripts[node.value].takes
             for name in assigned:
                 values[name] = [values.get(name, []), *node.mentions("name")]
-    changing = {*_CHANGING, *rules.markers, *rules.stocks, *order.roster.tracks}
-    changing |= {stock.share for stock in rules.stocks.values() if stock.share}
+    # The survey tries each ground, season and member. Any other name might matter later.
+    tried = {*ProbeGround._fields, "season", *Member.model_fields, *rules.stats, *rules.settings}
+    changing = {*order.context.symbols.names, "workers"} - tried | order.roster.tracks.keys()
     # The names in it that are not being set. The head of an `if` does not parse by itself.
     read = re.findall(r"\b\w+\b(?!\s*[-+]?=[^=])", str(line).lower())
     return not changing.isdisjoint(leading_from(read, values))
