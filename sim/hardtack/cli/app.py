@@ -91,8 +91,11 @@ def main() -> None:
     streams.prepare()
     # Nothing here multiplies matrices, and starting threads for it only delays the answer.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator would keep some 20 MB for each thread that uses it.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Most objects are imported libraries. An ordinary command ends before the collector looks.
-    gc.set_threshold(600_000, 50, 50)
+    gc.set_threshold(500_000, 50, 50)
+    gc.callbacks.append(lambda *_: gc.set_threshold(200_000))  # a long one makes more garbage
     atexit.register(gc.freeze)
     status = execute(sys.argv[1:])
     if status == _INTERRUPTED:

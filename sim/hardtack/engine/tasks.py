@@ -17,6 +17,8 @@ from hardtack.engine.simulation import Played, Simulation
 from hardtack.engine.workers import stop_if_unwanted
 from hardtack.files.scenario import Scenario
 
+_SECOND_PASS = 4_000
+"""Planning and playing the logged runs apart costs as much as interpreting this many more."""
 _USERS_CODE = threading.RLock()
 """Held while the user's Python takes part, as a Dask worker may have several threads."""
 
@@ -83,6 +85,11 @@ class Task:
             self.meter.under_way(runs)
 
 
+def runs_spared(runs: int, logged: int) -> int:
+    """The work that native code would spare the interpreter, which must play the logged runs."""
+    return max(runs - logged - _SECOND_PASS, 1)
+
+
 def carry_out(task: Task) -> Played:
     batch, simulation = task.batch, task.batch.simulation
     logbook = Logbook(*task.logs) if task.logs and task.jobs[0].start < task.logs[0] else None
@@ -90,7 +97,8 @@ def carry_out(task: Task) -> Played:
     with nullcontext() if task.thread_safe else _USERS_CODE:
         # Native code keeps no logs, so it is of no use if every run is to have them.
         all_logged = logbook and logbook.runs >= max(job.stop for job in task.jobs)
-        kernel = None if all_logged else simulation.choose(task.of_runs)
+        runs = runs_spared(task.of_runs, task.logs[0]) if task.logs else task.of_runs
+        kernel = None if all_logged else simulation.choose(runs)
         played = simulation.play(
             task.jobs, task.seed, kernel, histograms, logbook, task.under_way, task.keep_runs
         )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from hardtack import limits
 from hardtack.day.columns import OUTCOMES
+from hardtack.engine.tasks import runs_spared
 from hardtack.engine.workers import cores
 from hardtack.questions.run import output_budget
 from hardtack.questions.run.expect import verdicts
@@ -58,10 +59,11 @@ def run(
     wanted = Precision(runs, precision, max_runs, simulator.vocabulary)
     parties, (batch,) = [party.name for party in scenario.trip.party], simulator.batches
     simulation = batch.simulation
-    if how.get("workers") is None:
-        simulator.how["workers"] = min(cores(), simulation.most_workers(wanted.first))
     table = tables.RunTable(parties, output_budget.rows_to_keep(simulation))
     logbook = output_budget.logbook_for(simulation, log_runs)
+    if how.get("workers") is None:
+        most = simulation.most_workers(runs_spared(wanted.first, logbook.runs))
+        simulator.how["workers"] = min(cores(), most)
     batch.spare_histograms.append(histograms := simulation.take_histograms([]))
     ends = np.zeros((len(parties), len(OUTCOMES), scenario.trip.max_days + 1), int)
     sums = np.zeros(histograms.scales.shape)
