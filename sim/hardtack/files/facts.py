@@ -122,6 +122,12 @@ def model_in(annotation: object) -> type[BaseModel] | None:
     return kind if isinstance(kind, type) and issubclass(kind, BaseModel) else None
 
 
+def lists_of_tables(model: type[BaseModel]) -> list[str]:
+    """The keys that hold a list of models."""
+    types = annotations(model).items()
+    return [key for key, each in types if get_origin(unwrapped(each)[0]) is list and model_in(each)]
+
+
 def phrase(model: type[BaseModel], key: str) -> str | None:
     found = fact_in(annotations(model).get(key), Phrase)
     return found.text if found else None

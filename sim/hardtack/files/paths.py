@@ -8,14 +8,16 @@ from typing import Any, TypeVar, cast
 from hardtack import limits
 from hardtack.errors import Place, near, suggest
 from hardtack.files import fields
+from hardtack.files.facts import lists_of_tables
 from hardtack.files.fields import key_words, split
 from hardtack.files.pack import merged
+from hardtack.files.scenario_schema import Party, Trip
 from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.language.words import label, word
 
 V = TypeVar("V", bound=TomlValue)
 
-LISTS = ("party", "route", "members", "orders", "ways", "journey")
+LISTS = frozenset(lists_of_tables(Trip) + lists_of_tables(Party))
 """Keys that hold a list of tables. A single table stands for a list of one."""
 
 _HOLDING_PATHS = ("under", "sweep", "calibrate", "expect")
@@ -104,9 +106,10 @@ def path_of(tables: TomlValue | None, keys: Sequence[object]) -> str:
 def flattened(tables: TomlValue, path: str = "") -> Iterator[tuple[str, TomlValue]]:
     """Every setting in some tables, by key path."""
     key = path.rpartition(".")[2]
+    has_items = key in LISTS or key == "bands" or ".bands." in path
     if isinstance(tables, dict):
         entries = list(tables.items())
-    elif isinstance(tables, list) and tables and (key in (*LISTS, "bands") or ".bands." in path):
+    elif isinstance(tables, list) and tables and has_items:
         entries = list(zip(item_keys(key, tables), tables, strict=True))
     else:
         yield path, tables
