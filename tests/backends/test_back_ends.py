@@ -19,7 +19,7 @@ import hardtack
 import naive
 from hardtack.backends.native import memo
 from hardtack.backends.native.kernel import Kernel, Processor, processor
-from hardtack.backends.tallies import WAYS, DailyHistograms
+from hardtack.backends.tallies import PARTIAL_SUMS, DailyHistograms
 from hardtack.collector import collector_paused
 from hardtack.day.program import PASSES, Program, structure
 from hardtack.engine.cohort import Job
@@ -73,9 +73,9 @@ def assert_same(simulation, kernel, jobs, seed, runs):
     for each in runs:
         for key, figure in each.bands.items():
             bands[key].append(figure)
-    assert histograms.counts[:, :, :-WAYS].sum() == sum(map(len, bands.values()))
+    assert histograms.counts[:, :, :-PARTIAL_SUMS].sum() == sum(map(len, bands.values()))
     for key, figures in bands.items():
-        counts = histograms.counts[key][:-WAYS]
+        counts = histograms.counts[key][:-PARTIAL_SUMS]
         filled = {at: counts[at] for at in counts.nonzero()[0]}
         assert (histograms.scales[key], filled) == binned(figures, histograms.bins), key
         assert played.band_sums[key] == pytest.approx(math.fsum(figures), rel=1e-12, abs=1e-12)

@@ -1,6 +1,6 @@
 """Sums and spreads over runs, taken so that neither lanes nor workers can change a bit of them.
 
-A sum is kept as WAYS partial sums: the nth of a range of runs goes to partial sum n % WAYS.
+A sum is kept in parts: the nth of a range of runs goes to partial sum n % PARTIAL_SUMS.
 """
 
 from itertools import product
@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from numpy import ndarray
 
-WAYS = 32
+PARTIAL_SUMS = 32
 MOMENTS = ("count", "gaps", "squares", "cubes", "lowest", "highest")
 NUDGE = 1e-9
 """Keeps 3.9999999999 in the bin for 4."""
@@ -20,16 +20,16 @@ _MOST_BINS, _MOST_CELLS = 4096, 1 << 23
 
 
 def moments(values: ndarray) -> ndarray:
-    """For each row, each of MOMENTS in WAYS parts. NaNs are left out.
+    """For each row, each of MOMENTS in PARTIAL_SUMS parts. NaNs are left out.
 
     Gaps are from the row's first value, or from 0 if that is NaN.
     """
     rows, length = values.shape
     if rows > 1 and values.size > _AT_ONCE:
         return np.concatenate([moments(half) for half in np.array_split(values, 2)])
-    padded = np.full((rows, -(-length // WAYS) * WAYS), np.nan)
+    padded = np.full((rows, -(-length // PARTIAL_SUMS) * PARTIAL_SUMS), np.nan)
     padded[:, :length] = values
-    padded = padded.reshape(rows, -1, WAYS)
+    padded = padded.reshape(rows, -1, PARTIAL_SUMS)
     known = padded == padded
     gaps = np.where(known, padded - np.nan_to_num(values[:, :1, None]), 0)
     squares = gaps * gaps
@@ -55,12 +55,12 @@ class DailyHistograms:
         self.bins = min(_MOST_BINS, 1 << room.bit_length() - 1)
         self.scales = np.full((days + 1, series), _FINEST).T
         """Bins to a unit."""
-        self.counts = _by_day(series, days + 1, 2 * self.bins + 1 + WAYS, dtype=np.uint32)
+        self.counts = _by_day(series, days + 1, 2 * self.bins + 1 + PARTIAL_SUMS, dtype=np.uint32)
         """From -bins to bins, and then one for each lane of native code to miss into."""
 
     def new_sums(self) -> ndarray:
         """Partial sums for the same figures, all 0."""
-        return _by_day(*self.scales.shape, WAYS)
+        return _by_day(*self.scales.shape, PARTIAL_SUMS)
 
     def fit(self, series: int, day: int, values: ndarray) -> None:
         """Widens a day's bins until they have room for some figures."""
@@ -72,7 +72,7 @@ class DailyHistograms:
         self._rescale(series, day, scale)
 
     def _rescale(self, series: int, day: int, scale: float) -> None:
-        counts, shrink = self.counts[series, day, :-WAYS], scale / self.scales[series, day]
+        counts, shrink = self.counts[series, day, :-PARTIAL_SUMS], scale / self.scales[series, day]
         if shrink < 1 and len(filled := counts.nonzero()[0]):
             moved, counts[filled] = counts[filled], 0
             np.add.at(
@@ -94,7 +94,9 @@ class DailyHistograms:
     def days(self) -> int:
         """How many days have any figures. Later days' memory has never been touched."""
         empty = (
-            day for day in range(1, self.counts.shape[1]) if not self.counts[:, day, :-WAYS].any()
+            day
+            for day in range(1, self.counts.shape[1])
+            if not self.counts[:, day, :-PARTIAL_SUMS].any()
         )
         return next(empty, self.counts.shape[1]) - 1
 
@@ -110,6 +112,6 @@ class DailyHistograms:
 
     def percentiles(self, series: int, day: int, wanted: ndarray) -> ndarray:
         """Each rounded down to the start of its bin."""
-        below = self.counts[series, day, :-WAYS].cumsum(dtype=np.int64)
+        below = self.counts[series, day, :-PARTIAL_SUMS].cumsum(dtype=np.int64)
         ranks = -(-wanted * below[-1] // 100)
         return (np.searchsorted(below, ranks) - self.bins) / self.scales[series, day]

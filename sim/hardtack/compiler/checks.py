@@ -8,7 +8,7 @@ from hardtack.compiler.pools import Pools
 from hardtack.compiler.symbols import arguments
 from hardtack.compiler.terms import Compound, Named, Scope, SourceValue, Term, alone, constant
 from hardtack.ir.builder import is_rolled
-from hardtack.ir.statements import is_reliance, unguarded
+from hardtack.ir.statements import is_parameter_read, unguarded
 from hardtack.language.mentions import mentions
 from hardtack.language.syntax import Node, parse_formula
 
@@ -44,9 +44,9 @@ def check(pools: Pools, compiler: Compiler, call: Node, scope: Scope) -> Compoun
             earlier = [s for n in mentions(formula) for s in outcome.parameter_reads.get(n, ())]
             outcome.parameter_reads[name] = [
                 *earlier,
-                *(unguarded(s) for s in block if is_reliance(s)),
+                *(unguarded(s) for s in block if is_parameter_read(s)),
             ]
-            block = [statement for statement in block if not is_reliance(statement)]
+            block = [statement for statement in block if not is_parameter_read(statement)]
         builder.add(block)
         names[name] = part
         outcome.fields[name] = Term(alone(part).truth) if name == "success" else part
@@ -75,7 +75,7 @@ def _narrate(
             continue
         with compiler.builder.capture() as block:
             left, right = (compiler.term(side, inner) for side in test.parts)
-        needed = [statement for statement in block if not is_reliance(statement)]
+        needed = [statement for statement in block if not is_parameter_read(statement)]
         # A later part of `and` or `or` may be one that could fail in this run.
         if (test is tree or not needed) and (is_rolled(left.expr) or is_rolled(right.expr)):
             compiler.builder.add(needed)

@@ -12,7 +12,7 @@ from hardtack.compiler.terms import EPS, Averaging, MisuseError, Scope, Term
 from hardtack.errors import HeadcountsDifferError
 from hardtack.ir.builder import Builder, is_rolled
 from hardtack.ir.grids import fixed, grid, jointly, size
-from hardtack.ir.statements import Entry, Fault, Loop, is_reliance, reads_of, unguarded
+from hardtack.ir.statements import Entry, Fault, Loop, is_parameter_read, reads_of, unguarded
 from hardtack.ir.values import (
     FALSE,
     ZERO,
@@ -244,7 +244,7 @@ class Roller:
         with self.builder.capture() as block:
             value = build(scope.but(averaging=averaging, narrated=False))
         counters = {counter for counter, _ in averaging.rolls}
-        block = [unguarded(s) if is_reliance(s) and s.reads & counters else s for s in block]
+        block = [unguarded(s) if is_parameter_read(s) and s.reads & counters else s for s in block]
         weights = {load(counter): np.array(each, float) for counter, each in averaging.rolls}
         found = grid(value)
         others = [axis for axis in found.axes if axis not in weights] if found else []

@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from hardtack.backends.frames import Frame, FrameContext, Values, scalar
 from hardtack.backends.interpreter import FrameRuns, Interpreter
-from hardtack.backends.tallies import WAYS, DailyHistograms
+from hardtack.backends.tallies import PARTIAL_SUMS, DailyHistograms
 from hardtack.compiler.rolls import DIARY
 from hardtack.day.columns import LOGGED
 from hardtack.day.party import CompiledParty
@@ -144,7 +144,9 @@ class Cohort:
             (histograms, sums), (day, figure) = self.bands, values
             histograms.add(sink.series, int(day), figure, frame.size)
             weights = np.broadcast_to(figure, frame.size)
-            sums[sink.series, day] = np.bincount(positions & WAYS - 1, weights, WAYS)
+            sums[sink.series, day] = np.bincount(
+                positions & PARTIAL_SUMS - 1, weights, PARTIAL_SUMS
+            )
 
 
 class _OnTheRoad:

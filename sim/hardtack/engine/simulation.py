@@ -17,7 +17,7 @@ from hardtack.backends import tallies
 from hardtack.backends.frames import DiceNeeded
 from hardtack.backends.interpreter import Interpreter
 from hardtack.backends.native.kernel import Kernel, any_compiled, processor
-from hardtack.backends.tallies import WAYS, DailyHistograms
+from hardtack.backends.tallies import PARTIAL_SUMS, DailyHistograms
 from hardtack.day.columns import Column
 from hardtack.day.party import CompiledParty
 from hardtack.day.program import PASSES, CompiledBlocks, Program
@@ -149,13 +149,13 @@ class Simulation:
     def task_size(self) -> int:
         """The most runs to hand a worker at a time, when only their sums are wanted."""
         days = self.likely_days * sum(len(party.members) + 4 for party in self.program.parties)
-        return max(int(_MOST_DAYS / days), WAYS)
+        return max(int(_MOST_DAYS / days), PARTIAL_SUMS)
 
     @cached_property
     def cohort_size(self) -> int:
         """The most runs to play at once. It depends on the rules alone, so sums repeat."""
         most = min(_MOST_BYTES / self._bytes_a_run, self.task_size)
-        return min(1 << int(np.log2(max(most, WAYS))), MOST_RUNS)
+        return min(1 << int(np.log2(max(most, PARTIAL_SUMS))), MOST_RUNS)
 
     def most_workers(self, runs: int) -> int:
         """How many can each hold a cohort and daily tallies, within `_SHARED_BYTES`."""

@@ -116,12 +116,12 @@ class Builder:
             self.add(then if taken else otherwise)
         elif all(isinstance(statement, Emit) for statement in (*then, *otherwise)):
             for holds, side in ((test, then), (~test, otherwise)):
-                for told in side:
-                    assert isinstance(told, Emit)
+                for emit in side:
+                    assert isinstance(emit, Emit)
                     # A value that only some faces of a roll lead to counts as read.
-                    sure = isinstance(told.sink, ParameterRead) and holds.rolls
+                    sure = isinstance(emit.sink, ParameterRead) and holds.rolls
                     self.emit(
-                        told.sink, *told.args[1:], when=(TRUE if sure else holds) & told.args[0]
+                        emit.sink, *emit.args[1:], when=(TRUE if sure else holds) & emit.args[0]
                     )
         else:
             self.block.append(branch(test, then, otherwise))

@@ -20,7 +20,7 @@ from hardtack.ir.values import TRUE, Expr, Slot
 
 
 def pruned(blocks: Sequence[Block], kept: Iterable[Slot] | None) -> list[Block]:
-    """Blocks that set only the slots that are `kept`, or that something told depends on.
+    """Blocks that set only the slots that are `kept`, or that something emitted depends on.
 
     With `kept` None, every slot is still set.
     """
@@ -48,7 +48,7 @@ def pruned(blocks: Sequence[Block], kept: Iterable[Slot] | None) -> list[Block]:
         return replace(old, body=tuple(block(old.body, frozenset())))
 
     def block(old: Block, parameters_read: frozenset[str]) -> Iterator[Statement]:
-        """Each setting is told of once, as far out as every run that gets there reads it."""
+        """Each setting is reported once, as far out as every run that gets there reads it."""
         own = (
             frozenset().union(*(_paths(s) for s in old if s.args[:1] == (TRUE,))) - parameters_read
         )
@@ -73,8 +73,8 @@ def pruned(blocks: Sequence[Block], kept: Iterable[Slot] | None) -> list[Block]:
 
 
 def _paths(statement: Statement) -> frozenset[str]:
-    told = statement.sink if isinstance(statement, Emit) else None
-    return told.paths if isinstance(told, ParameterRead) else frozenset()
+    sink = statement.sink if isinstance(statement, Emit) else None
+    return sink.paths if isinstance(sink, ParameterRead) else frozenset()
 
 
 def _guard(statement: Statement) -> Expr | None:

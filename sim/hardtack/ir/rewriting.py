@@ -90,7 +90,7 @@ def fold(expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
 def tabulate(expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
     """Turns a formula of things with few values into one look-up.
 
-    A test of one roll becomes a comparison of the luck itself, so that the dice are never read.
+    A test of one roll becomes a comparison of the draw itself, so that the dice are never read.
     """
     found = grid(expr)
     if found and found.axes in ((), (expr,)):

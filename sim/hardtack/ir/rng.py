@@ -1,4 +1,4 @@
-"""Addressed luck: a draw depends on what it is for, never on how many draws came before.
+"""Addressed random numbers: a draw depends on what it is for, never on the draws before it.
 
 Each address (seed, party, member, roll, day, attempt) gives a 64-bit key, and the key selects a
 scrambling of the run numbers. Half of the key is a mask and half is an odd multiplier, and every
@@ -39,8 +39,8 @@ def run_keys(runs: ndarray) -> ndarray:
 def draw(keys: ndarray, address: str, day: int, attempt: int) -> ndarray:
     """For each run's key, a uniform whole number below 2**32."""
     mask, factor = map(np.uint32, divmod(key(address, day, attempt), 1 << 32))
-    luck = keys ^ mask
-    luck *= MIXER
-    luck ^= luck >> HALF
-    luck *= factor
-    return luck
+    bits = keys ^ mask
+    bits *= MIXER
+    bits ^= bits >> HALF
+    bits *= factor
+    return bits

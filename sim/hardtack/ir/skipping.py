@@ -20,7 +20,7 @@ from hardtack.ir.statements import (
     Statement,
     Store,
     branch,
-    is_reliance,
+    is_parameter_read,
     parts,
     walk,
     writes_of,
@@ -147,6 +147,6 @@ def _rolling(statement: Statement) -> Expr:
 
     if isinstance(statement, Call):
         return TRUE if statement.rolls else FALSE
-    if is_reliance(statement):
+    if is_parameter_read(statement):
         return FALSE
     return folded(Expr.__or__, [within(arg) for arg in statement.args if arg.rolls], FALSE)

@@ -88,7 +88,7 @@ class Each(Assignment):
 
 @dataclass(frozen=True)
 class Fault:
-    """An error that ends the simulation. The message is made from the values told."""
+    """An error that ends the simulation. The message is made from the values emitted."""
 
     message: Callable[..., str]
 
@@ -110,7 +110,7 @@ class Output:
 
 @dataclass(frozen=True)
 class Band:
-    """One of the figures whose spread is tallied each day. It is told the day and the figure."""
+    """One of the figures whose spread is tallied each day. It is given the day and the figure."""
 
     series: int
 
@@ -122,7 +122,7 @@ class Entry:
     log: str
     party: str
     names: tuple[str, ...]
-    """What each of the values told is."""
+    """What each of the values emitted is."""
     words: Mapping[str, Sequence[object]] = field(default_factory=dict)
     """For values that are positions, what they stand for."""
     facts: Mapping[str, object] = field(default_factory=dict)
@@ -142,7 +142,7 @@ class Emit(Statement):
 
 
 class Runs(Protocol):
-    """The runs that have reached an `CallPython`."""
+    """The runs that have reached a `CallPython`."""
 
     size: int
 
@@ -216,10 +216,10 @@ def branch(test: Expr, then: Iterable[Statement], otherwise: Iterable[Statement]
     return If((test,), (tuple(then), tuple(otherwise)))
 
 
-def is_reliance(statement: Statement) -> bool:
+def is_parameter_read(statement: Statement) -> bool:
     return isinstance(statement, Emit) and isinstance(statement.sink, ParameterRead)
 
 
 def unguarded(statement: Statement) -> Statement:
-    """A `Emit` of nothing but its sink, in every run."""
+    """An `Emit` of nothing but its sink, in every run."""
     return statement.remade([TRUE], ())

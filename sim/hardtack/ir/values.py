@@ -336,7 +336,7 @@ class Search(Expr):
 
 @dataclass(frozen=True)
 class DrawSite:
-    """One place in the rules where luck is drawn."""
+    """One place in the rules that makes a draw."""
 
     party: str
     members: tuple[str, ...]
@@ -369,7 +369,7 @@ class UniformDraw(Expr):
 
 
 class Draw(Expr):
-    """A reading of some luck, which is its first argument."""
+    """A reading of a uniform draw, which is its first argument."""
 
     def __init__(self, drawn: UniformDraw, *more: Expr) -> None:
         super().__init__(drawn, *more)
@@ -390,7 +390,7 @@ class Face(Draw):
 
 
 class Under(Draw):
-    """Whether the luck is below a number."""
+    """Whether the draw is below a number."""
 
     kind, low, high = Kind.TRUTH, 0, 1
 

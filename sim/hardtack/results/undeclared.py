@@ -6,8 +6,8 @@ It also serves a name that reaches a label with no result to look it up in.
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import pairwise
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from hardtack.day.columns import DAYS_SHORT, DEATHS_BY, OUTCOMES, SHORT_OF, Column

@@ -9,7 +9,7 @@ from hardtack.backends.native.layout import (
     Need,
 )
 from hardtack.backends.native.statements import Module
-from hardtack.backends.tallies import MOMENTS, WAYS
+from hardtack.backends.tallies import MOMENTS, PARTIAL_SUMS
 from hardtack.ir.values import RUN_KEY, Slot
 
 JOB = ("pool", "keys", "runs", "cell", "arguments", "out", "kept", "firsts", "moments")
@@ -71,7 +71,7 @@ entry:
 %cell.slot = getelementptr i8, ptr %state, i64 {cell_at}
 %travelling.slot = getelementptr i8, ptr %state, i64 {travelling_at}
 %out.slot = getelementptr i64, ptr %state, i64 {Header.OUT}
-%way.slot = getelementptr i64, ptr %state, i64 {Header.WAY}
+%partial.slot = getelementptr i64, ptr %state, i64 {Header.PARTIAL_SUM}
 %stride.at = getelementptr i64, ptr %state, i64 {Header.OUT_STRIDE}
 %stride = load i64, ptr %stride.at
 br label %next.job
@@ -101,9 +101,9 @@ store i32 %cell, ptr %cell.slot
 %place = and i32 %first, %kept
 %out.first = getelementptr double, ptr %out, i32 %place
 store ptr %out.first, ptr %out.slot
-%way = and i32 %first, {WAYS - 1}
-%way.wide = zext i32 %way to i64
-store i64 %way.wide, ptr %way.slot
+%partial = and i32 %first, {PARTIAL_SUMS - 1}
+%partial.wide = zext i32 %partial to i64
+store i64 %partial.wide, ptr %partial.slot
 br label %step
 step:
 %turn = phi i64 [0, %open], [%turn.next, %sound]
@@ -183,11 +183,11 @@ br i1 %failed, label %fail, label %ask
 ask:
 %ask.at = getelementptr i64, ptr %state, i64 {Header.ASK}
 %python = load ptr, ptr %ask.at
-%told = call i64 %python(i64 {Need.ANSWER}, i64 %question)
-%silent = icmp eq i64 %told, 0
+%given = call i64 %python(i64 {Need.ANSWER}, i64 %question)
+%silent = icmp eq i64 %given, 0
 br i1 %silent, label %fail, label %tell
 tell:
-ret i64 %told
+ret i64 %given
 give:
 %answer.at = getelementptr i64, ptr %tag.at, i64 1
 %answer = load i64, ptr %answer.at
@@ -210,10 +210,10 @@ lane:
 %same = icmp eq i64 %question, %last
 br i1 %same, label %keep, label %ask
 ask:
-%told = call i64 @answer(ptr %state, i64 %question)
+%given = call i64 @answer(ptr %state, i64 %question)
 br label %keep
 keep:
-%answer = phi i64 [%known, %lane], [%told, %ask]
+%answer = phi i64 [%known, %lane], [%given, %ask]
 store i64 %answer, ptr %at
 %n.next = add i32 %n, 1
 %more = icmp slt i32 %n.next, %count
@@ -222,7 +222,7 @@ done:
 ret void
 }"""
 
-_WIDE = f"<{WAYS} x double>"
+_WIDE = f"<{PARTIAL_SUMS} x double>"
 _LOADED = "\n".join(
     f"%{name}.at = getelementptr [{len(MOMENTS)} x {_WIDE}], ptr %into, i64 %column, i64 {n}\n"
     f"%{name}.held = load {_WIDE}, ptr %{name}.at, align 8\n"
@@ -252,20 +252,20 @@ store double %head, ptr %head.at
 %sound = fcmp ord double %head, 0.0
 %pivot = select i1 %sound, double %head, double 0.0
 %pivot.one = insertelement {_WIDE} poison, double %pivot, i32 0
-%pivots = shufflevector {_WIDE} %pivot.one, {_WIDE} poison, <{WAYS} x i32> zeroinitializer
+%pivots = shufflevector {_WIDE} %pivot.one, {_WIDE} poison, <{PARTIAL_SUMS} x i32> zeroinitializer
 br label %runs
 runs:
 %first = phi i32 [0, %row], [%first.next, %runs]
 {_CARRIED}
 %left = sub i32 %length, %first
-{_within(WAYS)}
+{_within(PARTIAL_SUMS)}
 %at = getelementptr double, ptr %start, i32 %first
 %read = load {_WIDE}, ptr %at, align 8
-%x = select <{WAYS} x i1> %within, {_WIDE} %read, {_WIDE} splat (double 0x7FF8000000000000)
+%x = select <{PARTIAL_SUMS} x i1> %within, {_WIDE} %read, {_WIDE} splat (double 0x7FF8000000000000)
 %known = fcmp ord {_WIDE} %x, zeroinitializer
 %apart = fsub {_WIDE} %x, %pivots
-%gap = select <{WAYS} x i1> %known, {_WIDE} %apart, {_WIDE} zeroinitializer
-%one = select <{WAYS} x i1> %known, {_WIDE} splat (double 1.0), {_WIDE} zeroinitializer
+%gap = select <{PARTIAL_SUMS} x i1> %known, {_WIDE} %apart, {_WIDE} zeroinitializer
+%one = select <{PARTIAL_SUMS} x i1> %known, {_WIDE} splat (double 1.0), {_WIDE} zeroinitializer
 %square = fmul {_WIDE} %gap, %gap
 %cube = fmul {_WIDE} %square, %gap
 %count.next = fadd {_WIDE} %count, %one
@@ -273,10 +273,10 @@ runs:
 %squares.next = fadd {_WIDE} %squares, %square
 %cubes.next = fadd {_WIDE} %cubes, %cube
 %lower = fcmp olt {_WIDE} %x, %lowest
-%lowest.next = select <{WAYS} x i1> %lower, {_WIDE} %x, {_WIDE} %lowest
+%lowest.next = select <{PARTIAL_SUMS} x i1> %lower, {_WIDE} %x, {_WIDE} %lowest
 %higher = fcmp ogt {_WIDE} %x, %highest
-%highest.next = select <{WAYS} x i1> %higher, {_WIDE} %x, {_WIDE} %highest
-%first.next = add i32 %first, {WAYS}
+%highest.next = select <{PARTIAL_SUMS} x i1> %higher, {_WIDE} %x, {_WIDE} %highest
+%first.next = add i32 %first, {PARTIAL_SUMS}
 %more = icmp slt i32 %first.next, %length
 br i1 %more, label %runs, label %keep
 keep:

@@ -130,7 +130,7 @@ class Expressions(Tables):
             case Search(edges=edges):
                 return self.search(np.array(edges), self.value(expr.args[0]))
             case UniformDraw():
-                return self._luck(expr)
+                return self._draw(expr)
             case Under():
                 return self._under(expr.uniform_draw, expr.args[1])
             case Face(faces=faces) if faces.stride:
@@ -249,7 +249,7 @@ class Expressions(Tables):
 
     # Dice.
 
-    def _luck(self, expr: UniformDraw) -> Value:
+    def _draw(self, expr: UniformDraw) -> Value:
         """As `rng.draw`."""
         question = self.question_for(expr.site)
         for counter, shift in zip(expr.args, (DAY_AT, MEMBER_AT, 0), strict=True):

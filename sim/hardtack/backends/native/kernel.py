@@ -24,7 +24,7 @@ from hardtack.backends.native.layout import (
 from hardtack.backends.native.memo import Memo, shift_of
 from hardtack.backends.native.narrowing import Narrowing
 from hardtack.backends.native.statements import Module
-from hardtack.backends.tallies import MOMENTS, WAYS, DailyHistograms
+from hardtack.backends.tallies import MOMENTS, PARTIAL_SUMS, DailyHistograms
 from hardtack.collector import collector_paused
 from hardtack.ir.rng import run_keys
 from hardtack.ir.statements import Block, ParameterRead
@@ -178,7 +178,12 @@ class Kernel:
         """
         size = sum(stop - start for _, start, stop, _ in jobs) * keep
         # Rows a power of two apart would all fall in the same lines of the processor's cache.
-        out = np.empty((len(self.layout.outputs), max(size & -WAYS, driver.STRETCH) + 5 * WAYS + 8))
+        out = np.empty(
+            (
+                len(self.layout.outputs),
+                max(size & -PARTIAL_SUMS, driver.STRETCH) + 5 * PARTIAL_SUMS + 8,
+            )
+        )
         if _memo(seed).is_full and _memo(seed).user is not self.text:
             _memo.cache_clear()
         code, memo, layout = self._code or self.compiled(), _memo(seed), self.layout
@@ -229,7 +234,7 @@ class Kernel:
         for word, array in arrays.items():
             header[word] = array.ctypes.data
         firsts = np.empty((len(jobs), len(out)))
-        moments = np.empty((*firsts.shape, len(MOMENTS), WAYS))
+        moments = np.empty((*firsts.shape, len(MOMENTS), PARTIAL_SUMS))
         keys = [_keys(start, stop) for _, start, stop, _ in jobs]
         cells, starts, stops = np.array([job[:3] for job in jobs], np.int64).T
         arguments = np.array([job[3] for job in jobs], np.int32)

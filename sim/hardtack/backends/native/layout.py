@@ -31,7 +31,7 @@ class Header(IntEnum):
     OUT = auto()
     """Where this block's first column of results goes."""
     OUT_STRIDE = auto()
-    WAY = auto()
+    PARTIAL_SUM = auto()
     """The partial sum that this block's first lane adds to."""
     SERIES = auto()
     DAYS = auto()

@@ -15,7 +15,7 @@ from hardtack.backends.native.instructions import (
     vector_of,
 )
 from hardtack.backends.native.layout import Header, MemoryLayout, Need
-from hardtack.backends.tallies import NUDGE, WAYS
+from hardtack.backends.tallies import NUDGE, PARTIAL_SUMS
 from hardtack.ir.builder import is_rolled
 from hardtack.ir.statements import (
     Band,
@@ -143,9 +143,9 @@ class Body(Expressions):
                 function, lanes = self.module.function_for(routine), self.typed(mask)
                 self.lines.append(f"call void @{function}(ptr %state, ptr %pool, {lanes})")
                 self.forget(statement.writes)
-            case Emit(args=(when, *told)):
+            case Emit(args=(when, *values)):
                 where = mask if when is TRUE else self.binary("and", mask, self.value(when))
-                self._emit(statement, told, where)
+                self._emit(statement, values, where)
             case _:
                 raise NotImplementedError(statement)
 
@@ -282,7 +282,7 @@ class Body(Expressions):
     def _raise_flag(self, pointer: str, mask: Value) -> None:
         self.write(self.binary("or", self.read(pointer, self.word), self.bits(mask)), pointer)
 
-    def _emit(self, statement: Emit, told: Sequence[Expr], mask: Value) -> None:
+    def _emit(self, statement: Emit, values: Sequence[Expr], mask: Value) -> None:
         layout, sink = self.layout, statement.sink
         if isinstance(sink, Fault):
             self._raise_flag(self.at("%state", Header.FAULT * 8), mask)
@@ -291,10 +291,12 @@ class Body(Expressions):
         elif isinstance(sink, Output):
             row = layout.outputs.setdefault(sink, len(layout.outputs))
             start = self.binary("mul", self.header(Header.OUT_STRIDE, "i64"), row)
-            self.write(self.wide(self.value(told[0])), self.at(self.header(Header.OUT).text, start))
+            self.write(
+                self.wide(self.value(values[0])), self.at(self.header(Header.OUT).text, start)
+            )
         else:
             assert isinstance(sink, Band)
-            self._count(sink.series, self.value(told[0]), self.value(told[1]), mask)
+            self._count(sink.series, self.value(values[0]), self.value(values[1]), mask)
 
     def _count(self, series: int, day: Value, figure: Value, mask: Value) -> None:
         """As `DailyHistograms.add`, and also adds the figure to that day's partial sums."""
@@ -303,10 +305,12 @@ class Body(Expressions):
         earlier = self.binary("mul", day, self.header(Header.SERIES, "i64"))
         cell = self.binary("add", earlier, series)
         figure = self.select(mask, figure, literal(0, REAL))
-        way = self.binary("add", self.binary("mul", cell, WAYS), self.header(Header.WAY, "i64"))
-        sums = self.at(self.header(Header.SUMS).text, way, REAL)
-        for start in range(0, self.lanes, WAYS):
-            part = self.shuffle(figure, range(start, min(start + WAYS, self.lanes)), REAL)
+        partial = self.binary(
+            "add", self.binary("mul", cell, PARTIAL_SUMS), self.header(Header.PARTIAL_SUM, "i64")
+        )
+        sums = self.at(self.header(Header.SUMS).text, partial, REAL)
+        for start in range(0, self.lanes, PARTIAL_SUMS):
+            part = self.shuffle(figure, range(start, min(start + PARTIAL_SUMS, self.lanes)), REAL)
             self.write(self.binary("fadd", self.read(sums, part.type), part), sums)
         scale, top = (
             self.at(self.header(Header.SCALES).text, cell, REAL),
@@ -331,7 +335,7 @@ class Body(Expressions):
         outside = self.any(self.negated(fits(first)))
         self._maybe(outside, frozenset([place]), widen, UNLIKELY)
         spare = self.binary("add", self.binary("mul", bins, 2), 1)
-        width = self.cast("zext", self.binary("add", spare, WAYS), "i64")
+        width = self.cast("zext", self.binary("add", spare, PARTIAL_SUMS), "i64")
         counts = self.at(self.header(Header.COUNTS).text, self.binary("mul", cell, width), INDEX)
         places = self.binary("add", self.value(load(place)), bins)
         self._scatter(counts, places, mask, spare)
@@ -350,7 +354,9 @@ class Body(Expressions):
                 add(self.emit(f"load volatile i32, ptr {self.at(listed, lane * 4)}", INDEX), 1)
 
         spares = self.binary(
-            "add", Value(vector_of([lane % WAYS for lane in range(self.lanes)]), INDEX, True), spare
+            "add",
+            Value(vector_of([lane % PARTIAL_SUMS for lane in range(self.lanes)]), INDEX, True),
+            spare,
         )
         places = self.select(mask, places, spares)
         first = self.emit(f"extractelement {self.typed(places)}, i32 0", INDEX)

@@ -82,7 +82,7 @@ class Tables(Instructions):
         return Value(found[0].text, type_, True)
 
     def search(self, edges: ndarray, value: Value) -> Value:
-        """How many edges are at or below a number, or some luck."""
+        """How many edges are at or below a number, or a draw."""
         if len(edges) > _MOST_COMPARED:
             number = value if value.type == REAL else self.cast("uitofp", value, REAL)
             table = self.pooled(edges[None], REAL)
