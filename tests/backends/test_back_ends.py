@@ -227,7 +227,8 @@ def test_hasty_code_is_compiled_again_once_it_has_been_played_for_long(monkeypat
     simulation = Simulation(Program([hardtack.load(trip())]), lanes=8)
     kernel = simulation.choose(100)
     hasty = kernel.compiled(in_haste=True)
+    hasty.seconds_to_compile = math.inf
     simulation.play([Job(0, 0, 100)], 0, kernel)
     assert hasty.in_haste and simulation.choose(100).compiled(in_haste=True) is hasty
-    hasty.seconds_to_compile = 0
+    hasty.seconds_to_compile = 1e-12
     assert not simulation.choose(100).compiled(in_haste=True).in_haste

@@ -83,7 +83,7 @@ class MachineCode:
     def __init__(self, text: str, cpu: Processor, in_haste: bool) -> None:
         import llvmlite.binding as llvm
 
-        self.in_haste, began = in_haste, time.thread_time()
+        self.in_haste, began = in_haste, time.perf_counter()
         target = llvm.Target.from_triple(llvm.get_process_triple())
         machine = target.create_target_machine(
             cpu.name, cpu.features, opt=0 if in_haste else 1, jit=True
@@ -97,10 +97,10 @@ class MachineCode:
         self._engine.finalize_object()
         address = self._engine.get_function_address("play")
         self.play = ctypes.CFUNCTYPE(None, _P, _P, _I, _P, _I)(address)
-        self.seconds_to_compile, self.seconds_played = time.thread_time() - began, 0.0
+        self.seconds_to_compile, self.seconds_played = time.perf_counter() - began, 0.0
 
     def serves(self, in_haste: bool) -> bool:
-        """Hasty code has had its day once it has lost the time that better would take to make."""
+        """Hasty code stops serving once it has lost the time that better would take to make."""
         if not self.in_haste:
             return True
         return in_haste and self.seconds_played < 6 * self.seconds_to_compile
@@ -178,12 +178,8 @@ class Kernel:
         """
         size = sum(stop - start for _, start, stop, _ in jobs) * keep
         # Rows a power of two apart would all fall in the same lines of the processor's cache.
-        out = np.empty(
-            (
-                len(self.layout.outputs),
-                max(size & -PARTIAL_SUMS, driver.STRETCH) + 5 * PARTIAL_SUMS + 8,
-            )
-        )
+        row = max(size & -PARTIAL_SUMS, driver.STRETCH) + 5 * PARTIAL_SUMS + 8
+        out = np.empty((len(self.layout.outputs), row))
         if _memo(seed).is_full and _memo(seed).user is not self.text:
             _memo.cache_clear()
         code, memo, layout = self._code or self.compiled(), _memo(seed), self.layout
@@ -252,11 +248,11 @@ class Kernel:
             "moments": _addresses(moments, rows),
         }
         described = np.stack([fields[name] for name in driver.JOB], axis=1, dtype=np.int64)
-        steps, began = self._itinerary, time.thread_time()
+        steps, began = self._itinerary, time.perf_counter()
         code.play(
             state.ctypes.data, described.ctypes.data, len(jobs), steps.ctypes.data, len(steps)
         )
-        code.seconds_played += time.thread_time() - began
+        code.seconds_played += time.perf_counter() - began
         if raised:
             raise raised[0]
         if header[Header.FAULT]:

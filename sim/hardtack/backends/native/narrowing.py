@@ -4,7 +4,6 @@ A vector holds four times as many of those as of floats. Most tracks, counts and
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from math import ceil, floor
 
 import numpy as np
@@ -47,20 +46,24 @@ class Narrowing:
 
     def __init__(self, blocks: Sequence[Block], plays: Sequence[int]) -> None:
         self._ranges = Ranges(blocks, plays)
-        self.is_narrow = cache(self._is_narrow)
+        self._narrow: dict[Expr, bool] = {}
         self.blocks = rewritten(blocks, self._restated)
 
     def holds_narrow(self, slot: Slot) -> bool:
         return slot.kind is Kind.NUMBER and _fits(self._ranges.of_slot(slot))
 
-    def _is_narrow(self, expr: Expr) -> bool:
+    def is_narrow(self, expr: Expr) -> bool:
         """Whether it is a number that can be worked out in quarters throughout."""
+        if expr not in self._narrow:
+            self._narrow[expr] = expr.kind is Kind.NUMBER and self._stays_narrow(expr)
+        return self._narrow[expr]
+
+    def _stays_narrow(self, expr: Expr) -> bool:
         if isinstance(expr, Load):
             return self.holds_narrow(expr.slot)
         numbers = (arg for arg in expr.args if arg.kind is Kind.NUMBER)
         return (
-            expr.kind is Kind.NUMBER
-            and not (isinstance(expr, Op) and expr.name == "rint")
+            not (isinstance(expr, Op) and expr.name == "rint")
             and _fits(self._ranges.of(expr), _BEYOND)
             and all(map(self.is_narrow, numbers))
         )
@@ -70,10 +73,8 @@ class Narrowing:
 
     def _restated(self, expr: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
         expr = from_parts(expr, rewrite)
-        is_ordering = isinstance(expr, Op) and expr.name in ("lt", "le")
-        if not is_ordering or expr.args[0].kind is not Kind.NUMBER or expr.uniform:
+        if not isinstance(expr, Op) or expr.name not in ("lt", "le") or expr.uniform:
             return expr
-        assert isinstance(expr, Op)
         left, right = expr.args
         # `a < x` and `x <= a` both ask how `a` stands to the first quarter at or above `x`.
         if sides := self._against_threshold(left, right, upward=expr.name == "lt"):
