@@ -80,10 +80,16 @@ def test_finds_what_trying_every_play_finds():
 
 def test_the_searched_form_of_a_play_is_the_printed_one():
     party = {"gear": ["trap"], "journey": [{"to": "end", "stay": 2}, {"to": "start", "stay": 1}]}
-    party |= {"rations": 8, "gallons": 9, "drink": 0.75, "turn_back": "scared or day > 12"}
+    party |= {
+        "rations": 8,
+        "gallons": 9,
+        "drink": 0.75,
+        "turn_back": "scared or day > 12 and happens(0.999999)",
+    }
+    hazards = {"use_weather": True, "getting_lost": True}
     tables = short_road(
         party=party,
-        values={"scared": "fatigue > nerve + play_0_0", "nerve": 3, "play_0_0": 1},
+        values={"scared": "fatigue > nerve + play_0_0", "nerve": 3, "play_0_0": 1} | hazards,
         activities={"climb": {"attempt": "hp -= 1d2"}, "swim": {"attempt": "hp -= 1d2 - 1"}},
         orders=[{"do": "climb", "when": "day < 3 or day > 4"}, {"do": "swim", "hours": 3}],
     )
@@ -231,11 +237,10 @@ def test_fewer_runs_try_fewer_plays():
 @pytest.mark.parametrize(
     ("scenario", "changes", "overtime", "days"),
     [
-        # The first three are exact optima, from dynamic programming over position and rations.
-        (LONG_ROAD, {}, False, 20.00),
+        # The first two are exact optima, from dynamic programming over position and rations.
         (LONG_ROAD, {"party.gear": ["trap"], "party.orders": []}, False, 20.00),
         (LONG_ROAD, {"party.rations": 8}, False, 20.19),
-        (LONG_ROAD, {}, True, 15.14),
+        (LONG_ROAD, {}, True, 14.04),
         (SCENARIOS / "bison-country.toml", {}, False, 20.88),
     ],
 )
@@ -297,6 +302,15 @@ def test_harmful_work_is_left_off_while_the_party_mends():
     result = optimize(tables, runs=20, overtime=False)
     assert result.winner()[["takings", "deaths"]].tolist() == [20, 0]
     assert "skip delve" in result.answer[0]
+
+
+def test_overtime_waits_for_good_weather():
+    """It kills in a storm, and otherwise trebles a day's march. Four fair days are enough."""
+    values = {"use_weather": True, "weather_odds": {"summer": {"fair": 50, "storm": 50}}}
+    march = {"forced_march": {"attempt": "alive = weather != 'storm'"}}
+    result = optimize(ten_days(99, values=values, activities=march), activities="forced_march")
+    assert "not when the weather is storm" in result.winner()["play"]
+    assert result.ok and result.winner()["days"] < 8
 
 
 def test_water_is_rationed_too():

@@ -78,7 +78,8 @@ def _candidates(scenario: Scenario, compiled: CompiledParty) -> Iterator[Gauge]:
     for key, variable in compiled.markers.on.items():
         marker, is_own = rules.markers[key], Declaration("markers", key) in scenario.own
         is_number = variable.words is None and key in compiled.markers.moving
-        if is_number and (is_own or not (marker.hidden or marker.fleeting)):
+        is_minor = marker.hidden or marker.fleeting or isinstance(marker.start, bool)
+        if is_number and (is_own or not is_minor):
             yield Gauge(key, words(key))
     for key in compiled.supplies.stocks:
         if key != scenario.food:

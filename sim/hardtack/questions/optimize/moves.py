@@ -64,9 +64,11 @@ class Moves:
         return [play.doing(n, None) for n in range(self.family.meals) if play.settings[n]]
 
     def plainer(self, play: Play) -> Iterator[Play]:
-        """A play with one part left out, or as written."""
+        """A play with one part left out, or as written, or with an exception fewer."""
         for n, (part, setting) in enumerate(zip(self._parts, play.settings, strict=True)):
             yield from (play.doing(n, own) for own in (None, part.usual) if own != setting)
+            if setting and isinstance(part, Stopping):
+                yield from (play.doing(n, own) for own in part.with_fewer_exceptions(setting))
 
     def trims(self, play: Play) -> Iterator[Play]:
         """A plainer play, or one with a clause of its orders left out, or with its meals fixed."""
@@ -130,7 +132,7 @@ class Moves:
         for play in ranked:
             done = self.family.done(play)
             style = tuple(
-                (part, *(dial.idle == number for dial, number in zip(part.dials, own, strict=True)))
+                (part, part.style(own))
                 for part, own in done
                 if not isinstance(part, Gathering | HalfMeals | Rationing)
             )

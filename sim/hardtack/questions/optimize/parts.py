@@ -108,6 +108,10 @@ class Part:
         """The positions of the dials that make a difference by themselves."""
         return range(len(setting))
 
+    def style(self, setting: Numbers) -> tuple[bool, ...]:
+        """Which of its clauses a setting has. A search keeps a few unlike styles in play."""
+        return tuple(dial.idle == n for dial, n in zip(self.dials, setting, strict=True))
+
     def reworked(self, setting: Numbers, random: Random) -> Numbers:
         """With several numbers changed together, where no one of them would gain alone."""
         raise NotImplementedError

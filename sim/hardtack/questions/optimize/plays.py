@@ -19,6 +19,7 @@ from hardtack.files.toml import TomlTable
 from hardtack.language.mentions import mentions
 from hardtack.language.words import word
 from hardtack.questions.optimize import activities
+from hardtack.questions.optimize.bad_days import day_conditions
 from hardtack.questions.optimize.clauses import (
     NEVER,
     Clause,
@@ -205,7 +206,7 @@ class Family:
             return Rest(scenario, hp)
         if order.do in self.marches:
             hours = activities.overtime_to_try(party, order)
-            return Overtime(scenario, plain, hours, self.party.pace, hp)
+            return Overtime(scenario, plain, hours, self.party.pace, hp, day_conditions(party))
         helps = activity.rolled_by == "each" or mentions(activity.model_dump())["workers"]
         crews = ["best"]
         if helps and len(self.party.people) > 1:

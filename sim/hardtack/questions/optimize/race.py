@@ -136,11 +136,12 @@ class Race:
         return not (self._gained(latest, before, _PROGRESS) or self._gained(before, earlier, _LEAP))
 
     def _simplify(self) -> None:
-        """Drops whatever the best play does as well without. Few runs cannot show which that is."""
+        """Drops whatever the best plays do as well without. Few runs cannot show which that is."""
         best, before = self.best(), None
         while best != before:
             self._measure(len(_PROMOTED), self._moves.plainer(best))
             best, before = self.best(), best
+        self._measure(1, [each for play in self.frontier() for each in self._moves.plainer(play)])
 
     def ranked(self, stage: int, niche: Niche = anything, benefit: float = 0) -> list[Play]:
         """The plays of a niche that have reached a stage, best first.

@@ -9,8 +9,9 @@ from hardtack.files.toml import TomlTable
 from hardtack.questions.shared.judged import ENDLESS, Judged, SavedWant
 from hardtack.results import endings
 from hardtack.results.conditions import BROKEN, HOLDS, Condition
-from hardtack.results.labels import words
+from hardtack.results.labels import is_share, words
 from hardtack.results.metrics import DEATH
+from hardtack.results.phrases import amount
 from hardtack.results.wording import Fact, change, fact, opening, some
 
 BEST, WRITTEN, CARELESS = "best", "as written", "careless"
@@ -128,6 +129,20 @@ class OptimizeData(Judged):
         """By want, the role of each play that does clearly better on it than the closest play."""
         roles = {want["text"]: nearest_to(want["text"]) for want in self.wants}
         return {text: role for text, role in roles.items() if role in set(self.table["role"])}
+
+    def role_in_words(self, role: str) -> str:
+        for want in self.wants:
+            if role == nearest_to(want["text"]):
+                return f"best for {self.label(want['metric'])}"
+        return words(role)
+
+    @property
+    def spreads(self) -> dict[str, str]:
+        """By role, the goal from a lucky run to an unlucky one. A rate has no such spread."""
+        if self.skill.empty or is_share(self.goal):
+            return {}
+        rows = self.skill.dropna().itertuples()
+        return {row.role: f"{amount(row.lucky)} to {amount(row.unlucky)}" for row in rows}
 
     def with_verdict(self, verdict: str) -> list[str]:
         """The activities that got a verdict, such as "never worth doing"."""

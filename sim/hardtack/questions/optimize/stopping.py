@@ -89,6 +89,11 @@ class Stopping(Part):
         usual, exceptions = self._parsed(setting)
         return range(len(usual) + len(exceptions) * len(self._unused.flat))
 
+    def with_fewer_exceptions(self, setting: Numbers) -> Iterator[Numbers | None]:
+        usual, exceptions = self._parsed(setting)
+        for n in range(len(exceptions)):
+            yield self.settled(self._joined(usual, exceptions[:n] + exceptions[n + 1 :]))
+
     def reworked(self, setting: Numbers, random: Random) -> Numbers:
         """With a new exception, in place of any that it has or as well."""
         usual, exceptions = self._parsed(setting)

@@ -33,8 +33,10 @@ from hardtack.results.phrases import listing
 _PER_DAY_HOME = (0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3)
 _MULTIPLES = (0, 0.25, 0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2, 3)
 _MOST_NUMBERS = 4
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|(?:[\[/%]|\*\*) *[\w.]+|[\w.]+""")
-"""A name or number. Quoted words, table keys, divisors and powers match whole, and so stay."""
+_KEPT = r"""'[^']*'|"[^"]*"|(?:[\[/%]|\*\*) *[\w.]+|(?:happens|roll|pool|step) *\([^)]*\)"""
+"""Quoted words, table keys, divisors, powers and rolls, whose numbers stay as they are."""
+_TOKEN = re.compile(rf"{_KEPT}|[\w.]+")
+"""One of those, or a name or number."""
 
 
 class Trigger:
