@@ -34,6 +34,8 @@ _SHORT_JOB, _LONG_JOB = 10_000_000, 75_000_000
 """Below the first it pays to compile in haste, and from the second to take more lanes."""
 DAY_OVERHEAD = 2_500
 """Each day of a cohort costs the interpreter as much as this many more runs would."""
+_COST_OF_OVERTIME = 5
+"""Each hour of overtime is a march of its own, so such a day is as much work as this many."""
 _WORTH_LOOKING = 8
 """Finding whether a kernel is already compiled takes this many times less than compiling it."""
 MOST_RUNS, _MOST_BYTES, _MOST_DAYS = 1 << 15, 100_000_000, 1 << 25
@@ -219,14 +221,17 @@ class Simulation:
             return self._kernel() if self._lanes else None
         cohorts = -(-runs // self.cohort_size)
         work = self._work(runs + cohorts * DAY_OVERHEAD)
+        is_long_job = work >= _LONG_JOB and runs >= 1_000 * len(self.program.cells)
+        orders = (order for party in self.program.parties for order in party.orders)
+        if any(order.overtime and not order.single for order in orders):
+            work *= _COST_OF_OVERTIME
         # Looking is likelier to pay once this process has compiled something.
         if work < _WORTH_COMPILING / _WORTH_LOOKING / (4 if any_compiled() else 1):
             return None
         if work < _WORTH_COMPILING and not (any_compiled() or _INTERPRETED):
             _INTERPRETED[0] += 1  # a first small job should not even load LLVM
             return None
-        fills_the_lanes = runs >= 1_000 * len(self.program.cells)
-        if not (kernel := self._kernel(work >= _LONG_JOB and fills_the_lanes)):
+        if not (kernel := self._kernel(is_long_job)):
             return None
         _INTERPRETED[hash(kernel.text)] += int(work)
         has_paid = _INTERPRETED[hash(kernel.text)] >= _WORTH_COMPILING

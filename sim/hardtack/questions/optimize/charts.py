@@ -138,7 +138,7 @@ def _add_tips(ax: "Axes", name: str, plays: pd.DataFrame, labels: Mapping[str, s
     across, up = labels
     wide, tall = np.ptp(ax.get_xlim()) / 50, np.ptp(ax.get_ylim()) / 30
     found = []
-    for row in plays.to_dict("records"):
+    for row in plays.filter(["play", across, up]).to_dict("records"):
         figures = (f"{labels[metric]}: {figure(metric, row[metric])}" for metric in (up, across))
         text = "\n".join([name, row["play"], *figures])
         found.append((tips.around(row[across], wide), tips.around(row[up], tall), text))
