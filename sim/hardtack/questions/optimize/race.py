@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain, islice, takewhile
 from math import ceil, sqrt
 from typing import NamedTuple
@@ -110,6 +111,7 @@ class Race:
         self._trials = PlayTrials(stand_in, max_days, budget.quiet, self.lasting, self.metrics)
         self._standings: dict[tuple[int, float], list[Standing]] = defaultdict(list)
         """By stage and reading, best first."""
+        self._on_goal = cache(lambda stage, play: goal.standing(self.stages[stage][play]))
         self._moves = Moves(self.family, budget.seed)
         self._shown = budget.how.get("progress", True)
 
@@ -153,7 +155,7 @@ class Race:
         if new := list(islice(self.stages[stage].items(), len(standings), None)):
             for play, found in new:
                 doubtful = stage == -1 and not self.wants.sure(found)
-                merit = self.wants.miss(found, benefit), doubtful, *self.goal.standing(found)
+                merit = self.wants.miss(found, benefit), doubtful, *self._on_goal(stage, play)
                 standings.append(Standing(merit, self.family.fuss(play), play))
             standings.sort(key=lambda each: (each.merit, each.fuss))
         return [each.play for each in standings if niche(each.play)]
