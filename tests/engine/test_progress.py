@@ -1,11 +1,11 @@
-"""Work under a progress bar can be stopped."""
+"""Work under a progress bar can be stopped, and can outrun it."""
 
 import signal
 import time
 
 import pytest
 
-from hardtack.engine.progress import progress_bar
+from hardtack.engine.progress import Meter, progress_bar
 
 
 def test_an_interrupt_that_comes_while_garbage_is_collected_still_stops_the_work(request):
@@ -20,3 +20,13 @@ def test_an_interrupt_that_comes_while_garbage_is_collected_still_stops_the_work
         Interrupted()
         for _ in range(1000):
             time.sleep(0.01)
+
+
+def test_a_bar_can_be_drawn_when_more_was_done_than_is_expected():
+    with progress_bar(100, "Searching", shown=True) as bar:
+        meter = Meter(bar)
+        meter.finished(90)
+        meter.expect(-50)
+        assert "90 of 90 runs" in str(bar)
+        meter.finished(30)
+        assert "120 of 120 runs" in str(bar)

@@ -110,6 +110,13 @@ def progress_bar(total: int, title: str, shown: bool, things: str = "runs") -> I
     """A tqdm bar on standard error, or in a notebook's output."""
     from tqdm import tqdm
 
+    class Bar(tqdm):
+        @property
+        def format_dict(self) -> dict[str, object]:
+            """Past its total, tqdm would fail to format the bar, and never release its lock."""
+            figures = super().format_dict
+            return figures | {"total": max(figures["total"], figures["n"])}
+
     if not shown:
         yield tqdm(total=total, disable=True)
         return
@@ -118,7 +125,7 @@ def progress_bar(total: int, title: str, shown: bool, things: str = "runs") -> I
     watched, closed = in_notebook or sys.stderr.isatty(), Event()
     with waiting.lock:
         delay = waiting.left(cell or 0)
-        bar = tqdm(
+        bar = Bar(
             **({"file": waiting.line, "ascii": False} if in_notebook else {}),
             position=0,
             total=total,
@@ -162,9 +169,7 @@ class Meter:
 
     def under_way(self, runs: float) -> None:
         with waiting.lock:
-            # Past its total, tqdm fails to format the bar, and then never releases its lock.
-            self._bar.total = max(self._bar.total, done := self._finished + int(runs))
-            self._bar.update(max(done - self._bar.n, 0))
+            self._bar.update(max(self._finished + int(runs) - self._bar.n, 0))
 
     def expect(self, runs: int) -> None:
         """Adds to the work that is to be done, or takes from it."""
