@@ -38,8 +38,9 @@ AFTER_A_STAY = "staying and not steering"
 AFTER_THE_MARCH = "hours_marched > 0 and hours_left == 0"
 """Two ways to tell that a stop comes up at nightfall."""
 COMMON_RULES = tomllib.loads((ROOT / "sim/hardtack/packs/common.toml").read_text("utf-8"))
-RARE_CASES = (333, 486, 1161)
-"""A way worsens overnight; a full party takes from a cache; the first way changes in a stay."""
+RARE_CASES = (333, 486, 1161, 4018)
+"""A way worsens overnight; a full party takes from a cache; the first way changes in a stay; new
+gear both overloads a party and opens a better way."""
 
 
 def seeds(for_each):
@@ -308,7 +309,7 @@ def test_what_should_change_nothing_does_not(seed):
 
 @pytest.mark.parametrize("seed", seeds(0.2))
 def test_a_stay_of_0_changes_nothing_for_a_party_that_arrives_at_nightfall(seed):
-    """A stay forgoes overtime and headway, and `work` events would come up during it."""
+    """It is not yet nightfall if overtime, headway or `work` events are still to come."""
     tables = journey(seed, dice=True, without=["overtime", "headway"])
     for event in tables["events"].values():
         if "during" in event:
@@ -316,10 +317,11 @@ def test_a_stay_of_0_changes_nothing_for_a_party_that_arrives_at_nightfall(seed)
     for place in tables.get("route") or tables["places"].values():
         if "name" in place or "route" not in tables:
             place["on_arrival"] = place.get("on_arrival", "") + "\nif day % 3 > 0: hours_left = 0"
+    activities = hardtack.load(tables).rules.activities
     for party in tables["party"]:
         party["pace"] *= 3  # so that it gets to most of its stops
         party["turn_back"] = f"day > 6 and ({party.get('turn_back', 'false')})"
-        party["orders"] = [order for order in party["orders"] if order["do"] != "forced_march"]
+        party["orders"] = [o for o in party["orders"] if activities[o["do"]].timing != "overtime"]
         add_echoes(party, AFTER_THE_MARCH, lambda stop: not stop.keys() & {"stay", "until"})
     days = run(tables, RUNS).days
     stay_0_at_nightfall(tables := deepcopy(tables))

@@ -328,16 +328,19 @@ class Party(Traveller):
     def march(self, hours_to_march, overtime):
         if hours_to_march() > TINY or self.halted:
             self.blocked = False
-        setting_out = True
+
+        def is_overloaded():
+            return hours_to_march() > TINY and self.load > self.capacity + TINY
+
+        if is_overloaded() and not self.halted:
+            self.lighten(self.by_fresh_water)
         while True:
             self.go_on(choosing_again=True)
             if self.halted or (hours_to_march() <= TINY and self.headway <= TINY):
                 return
-            if self.step or setting_out:
-                setting_out = False
-                if hours_to_march() > TINY and self.load > self.capacity + TINY:
-                    self.lighten(self.by_fresh_water)
-                    continue
+            if self.step and is_overloaded():
+                self.lighten(self.by_fresh_water)
+                continue
             if not self.can_move():
                 self.blocked |= hours_to_march() > TINY
                 return
