@@ -43,9 +43,10 @@ def test_json_is_one_document_and_warnings_go_elsewhere(command):
     assert done.stderr.count("fish can never run") == (command != ["check"])
 
 
-def test_the_answer_is_printed_before_the_charts_are_drawn(monkeypatch):
+@pytest.mark.parametrize("command", [["run"], ["sweep", "--vary", "party.rations=0,9"]])
+def test_the_answer_is_printed_before_the_charts_are_drawn(command, monkeypatch):
     monkeypatch.setattr("hardtack.display.report.report_files", lambda _: print("drawing") or {})
-    *_, basis, drawing, saved = cli("run", LONG_ROAD, "--runs", "20").stdout.splitlines()
+    *_, basis, drawing, saved = cli(*command, LONG_ROAD, "--runs", "20").stdout.splitlines()
     assert basis.endswith("named in the report.")
     assert drawing == "drawing"
     assert saved.startswith("Saved in results")
