@@ -301,7 +301,7 @@ def test_harmful_work_is_left_off_while_the_party_mends():
     tables["night"] = {"mend": "alive = hp > 0\nif hours_worked == 0:\n    hp = min(hp + 5, 10)"}
     result = optimize(tables, runs=20, overtime=False)
     assert result.winner()[["takings", "deaths"]].tolist() == [20, 0]
-    assert "skip delve" in result.answer[0]
+    assert result.answer[0].startswith("The best play is to skip delve")
 
 
 def test_overtime_waits_for_good_weather():
@@ -326,6 +326,14 @@ def test_a_season_is_not_made_quick_by_retreating_at_once():
     tables = barrow(turn_back="hp <= nerve", retire="coins >= 60")
     result = optimize(tables, goal="days", activities="forage", runs=100)
     assert result.winner()[["retired", "deaths"]].tolist() == [1, 0]
+
+
+def test_a_goal_that_is_a_rate_has_a_chart_of_skill_and_tells_only_what_changes():
+    result = optimize(barrow(turn_back="hp <= nerve", retire="coins >= 60"), activities="forage")
+    assert result.answer[0].startswith("The best play is to turn back with nerve at")
+    assert "rations" not in result.answer[0]
+    worse = [bar.get_width() for bar in result.plot("skill").axes[0].containers[0]]
+    assert worse[1:] == [1, 0]  # as written never retires, and the best always does
 
 
 def test_a_trip_is_not_made_quick_by_giving_up_the_slow_runs():

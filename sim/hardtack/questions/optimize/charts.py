@@ -44,7 +44,7 @@ class Mark(NamedTuple):
 
 def charts(result: OptimizeData) -> list[Chart]:
     caption = (
-        "Each dot is a play that was tried, most of them on few runs. The marked plays were "
+        "Each dot is a play that was tried. Luck puts some beyond the best. Marked plays were "
         "measured again on fresh dice, and have 95% intervals. The worst plays are off the chart."
     )
     found = [Chart("frontier", caption, [partial(_plays_tried, result=result)], height=2.9)]
@@ -54,7 +54,30 @@ def charts(result: OptimizeData) -> list[Chart]:
             "length of each bar, which holds the middle eight in ten of the runs that finish."
         )
         found.append(Chart("skill", caption, [partial(_skill, result=result)], height=1.2))
+    elif not result.skill.empty:
+        caption = (
+            "A run of each play is set against a run of the best, with other dice. The best "
+            "play against itself shows what luck alone does, and the rest is skill."
+        )
+        found.append(Chart("skill", caption, [partial(_contests, result=result)], height=1.2))
     return found
+
+
+def _contests(ax: "Axes", result: OptimizeData) -> None:
+    """For a goal that is a rate, in which single runs have no spread to show."""
+    skill, left = result.skill, np.zeros(len(result.skill))
+    legend: list[tuple[Artist, str]] = []
+    for name, colour, share in (
+        ("does worse", style.RED, skill["loses"]),
+        ("ties", style.GREY, 1 - skill["loses"] - skill["wins"]),
+        ("does better", style.BLUE, skill["wins"]),
+    ):
+        legend.append((ax.barh(range(len(skill)), share, 0.6, left, color=colour)[0], name))
+        left = left + share.to_numpy()
+    style.rows(ax, list(skill["role"]), 40)
+    style.metric_axis(ax.xaxis, "arrived")
+    ax.set_xlim(0, 1)
+    style.label(ax, "Skill and luck", "runs, against a run of the best play", legend=legend)
 
 
 def _skill(ax: "Axes", result: OptimizeData) -> None:
@@ -85,9 +108,15 @@ def _plays_tried(ax: "Axes", result: OptimizeData) -> None:
         return
     plays, front, marks = _worth_showing(result, plays), result.trade_off, _marks(result)
     legend: list[tuple[Artist, str]] = []
-    for meets, colour, name in (False, style.GREY, "falls short"), (True, style.SKY, "meets wants"):
-        if len(own := plays[plays["meets"] == meets]):
-            (dots,) = ax.plot(own[risk], own[goal], "o", color=colour, ms=3, alpha=0.55, mew=0)
+    fewest = plays["runs"].min()
+    is_rough = (plays["runs"] == fewest) & (fewest < plays["runs"].max())
+    for name, colour, alpha, own in (
+        (f"rough: only {fewest:,} runs", style.GREY, 0.15, plays[is_rough]),
+        ("fell short in the search", style.GREY, 0.8, plays[~is_rough & ~plays["meets"]]),
+        ("met wants in the search", style.SKY, 0.8, plays[~is_rough & plays["meets"]]),
+    ):
+        if len(own):
+            (dots,) = ax.plot(own[risk], own[goal], "o", color=colour, ms=3, alpha=alpha, mew=0)
             legend.append((dots, name))
     if not front.empty:
         (line,) = ax.plot(front[risk], front[goal], "o-", color=style.BLUE, ms=5, lw=1.4)

@@ -120,7 +120,7 @@ def optimize(
         steady=table.steady,
         limits=wants.limits,
         gist=telling.gist(family, best),
-        short_gist=telling.short_gist(family, best),
+        short_gist=telling.gist(family, best, briefly=True),
         overtime=family.marches,
         against=other.metric.name if other else None,
         trade_off=_trade_off(search, again, frontier, best),
@@ -215,7 +215,8 @@ def _trade_off(search: Race, again: PlayTrials, plays: list[Play], best: Play) -
     found = {play: again.found[play] for play in [*plays, best]}
     kept = dict.fromkeys([*trade.unbeaten(found, list(found)), best])
     for play in sorted(kept, key=lambda each: trade.against.cost(found[each])):
-        keys = {"best": play == best, "change": telling.changes(family, best, play)}
+        change = telling.changes(family, best, play) or telling.stops(family, best)
+        keys = {"best": play == best, "change": change}
         keys |= {"play": telling.in_full(family, play), "toml": family.toml(play)}
         rows.append(_row(keys, found[play], family.party.name, search.wants))
     return WideTable.of(rows).frame()

@@ -66,10 +66,11 @@ class Gathering(Part):
         return f"{words(self.do)}{length}{who} {_whenever(days, per_day)}"
 
     def gist(self, setting: Numbers) -> tuple[str, str]:
-        _, days, per_day, _ = setting
+        _, days, per_day, crew = setting
+        does = words(self.do) + (" with everyone" if self._crews[int(crew)] == "all" else "")
         if per_day < inf:
-            return words(self.do), "as needed to arrive"
-        return words(self.do), "every day" if days == inf else "as food runs low"
+            return does, "as needed to arrive"
+        return does, "every day" if days == inf else "as food runs low"
 
 
 class HalfMeals(Part):

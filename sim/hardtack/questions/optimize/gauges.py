@@ -25,6 +25,7 @@ _TARGET = re.compile(r"\s*([^\W\d]\w*)\s*>=?\s*([\w.]+)\s*")
 class Gauge(NamedTuple):
     formula: str
     words: str
+    """Such as "the day is {}", to be filled in with "under 9" or "9 or more"."""
     marks: tuple[float, ...] = ()
     """The round numbers, in order, at which a rule may change."""
 
@@ -68,28 +69,28 @@ def _candidates(scenario: Scenario, compiled: CompiledParty) -> Iterator[Gauge]:
     party, rules, name = compiled.context.party, scenario.rules, scenario.built_in_name
     if party.expeditions:
         numbers = tuple(range(2, party.expeditions + 1))
-        yield Gauge(name("expedition"), "the expedition's number", numbers)
+        yield Gauge(name("expedition"), "the expedition's number is {}", numbers)
         if target := _TARGET.fullmatch(str(party.retire)):
             has, wanted = target.groups()
             yield Gauge(
                 f"({wanted} - {has}) / ({party.expeditions + 1} - {name('expedition')})",
-                f"the shortfall in {words(has)} for each expedition left",
+                f"retiring would take {{}} {words(has)} an expedition",
             )
     for key, variable in compiled.markers.on.items():
         marker, is_own = rules.markers[key], Declaration("markers", key) in scenario.own
         is_number = variable.words is None and key in compiled.markers.moving
         is_minor = marker.hidden or marker.fleeting or isinstance(marker.start, bool)
         if is_number and (is_own or not is_minor):
-            yield Gauge(key, words(key))
+            yield Gauge(key, f"{words(key)} is {{}}")
     for key in compiled.supplies.stocks:
         if key != scenario.food:
-            yield Gauge(key, words(key))
+            yield Gauge(key, f"{words(key)} is {{}}")
     for key in rules.tracks:
         if Declaration("tracks", key) in scenario.own:
-            yield Gauge(f"{name('highest')}({key})", f"the highest {words(key)}")
+            yield Gauge(f"{name('highest')}({key})", f"the highest {words(key)} is {{}}")
     if party.has_plan:
-        yield Gauge(name("days_home"), "the way home, in days,")
-    yield Gauge(name("day"), "the day")
+        yield Gauge(name("days_home"), "home is {} days away")
+    yield Gauge(name("day"), "the day is {}")
 
 
 def _for_any_party(scenario: Scenario, formula: str) -> str:

@@ -23,6 +23,8 @@ TRADE, UNJUDGED = "helps one want at a cost", "no verdict"
 IMPOSSIBLE = "can never run"
 TOLLS = ("days", "peak_fatigue", "lost_someone", "arrived", "distance")
 """The metrics in which half rations may take their toll."""
+_SELDOM = 0.1
+"""If careless play loses in no more trips than this, skill is not what counts."""
 NEAR = 0.03
 """How much worse than the best, as a share of the goal, a play can be and still come near."""
 
@@ -104,7 +106,7 @@ class OptimizeData(Judged):
     trade_off: pd.DataFrame = field(default_factory=pd.DataFrame)
     """A row for each of some plays that no other beats on both, with every metric on fresh dice.
 
-    It has each one's `change` from the `best` play, and its `toml`.
+    It has each one's `change` from the `best` play (for that, when it stops), and its `toml`.
     """
 
     @property
@@ -175,16 +177,11 @@ class OptimizeData(Judged):
         ]
         return opening(plays, result, shorter)
 
-    @property
-    def skill_share(self) -> float:
-        """From 0 if careless play does as well as the best, to 1 if no luck makes up for it."""
-        careless = self.skill.set_index("role").loc[CARELESS]
-        return max(float(careless["loses"] - careless["wins"]), 0)
-
     def _luck(self) -> str:
         if self.skill.empty:
             return ""
-        if self.skill_share > 0.5:
+        careless = self.skill.set_index("role").loc[CARELESS]
+        if careless["loses"] > max(3 * careless["wins"], _SELDOM):
             return "skill counts for more than luck"
         is_lucky = self.skill["wins"].max() > 0
         return "luck counts for more than skill" if is_lucky else "skill makes little difference"
@@ -193,6 +190,9 @@ class OptimizeData(Judged):
         """What the most of the goal would cost in the metric that it is traded against."""
         if not self.against or self.trade_off.empty or (row := self.trade_off.iloc[-1])["best"]:
             return ""
+        best, low, high = self.winner(), f"{self.against}_low", f"{self.against}_high"
+        if row[low] <= best[high] and best[low] <= row[high]:
+            return ""  # it has no clear price
         gain, price = (self.say(row, [fact(m, row[m])]) for m in (self.goal, self.against))
         return f"at the most daring, {gain} but {price}"
 
@@ -217,7 +217,15 @@ class OptimizeData(Judged):
             elif metric == self.goal or row.get(metric, 0) or other.get(metric, 0):
                 metric = self.length(row).metric if endings.is_duration(metric) else metric
                 facts.insert(0, change(metric, other.get(metric, 0), row.get(metric, 0)))
+        # Half rations every day are told as part of the play.
+        if self.is_hungrier(row, other) and row["half_days"] < row["days"] - 1:
+            facts.append(fact("hungry", row["hungry"]))
         return facts
+
+    def is_hungrier(self, row: pd.Series, other: pd.Series) -> bool:
+        """Whether one play goes hungry in many more runs, which no figure that is watched shows."""
+        is_unwatched = "hungry" not in self.watched[:2]
+        return is_unwatched and bool(row["hungry"] > other["hungry"] + endings.MARGIN)
 
     def _against(self, row: pd.Series, other: pd.Series) -> str:
         facts = self._facts(row, other)

@@ -73,6 +73,7 @@ def routes_for(scenario: Scenario, index: int) -> list[RouteChoice]:
     given = [stop if isinstance(stop, dict) else {"to": stop} for stop in written]
     room = np.max([[*map(len, vias)] for _, (_, vias) in chosen], axis=0)
     common = [set.intersection(*(_nodes(graph, p[n]) for p, _ in chosen)) for n in range(len(hops))]
+    goals = [graph.name(goal) for _, goal in hops]
     made: list[RouteChoice] = []
     for path, (way_cost, vias) in chosen:
         journey, padded = [], []
@@ -83,7 +84,9 @@ def routes_for(scenario: Scenario, index: int) -> list[RouteChoice]:
         keys: TomlTable = {"journey": journey} if any(vias) else {}
         keys |= {} if way_cost == party.way_cost else {"way_cost": way_cost}
         ways = [_name(graph, *each) for each in zip(path, common, vias, strict=True)]
-        name = way = " and then ".join(_once(ways)) or ("straight there" if made else "as planned")
+        name = way = " and then ".join(_in_words(ways, goals)) or (
+            "straight there" if made else "as planned"
+        )
         name += (
             f" ({amount(sum(graph.distance[list(p)].sum() for p in path))} {scenario.trip.unit})"
         )
@@ -144,7 +147,10 @@ def _name(graph: Graph, steps: Sequence[int], common: set[int], via: Sequence[in
     return places or [graph.name(n) for n in via]
 
 
-def _once(ways: Sequence[list[str]]) -> list[str]:
-    """Hops in words, less any that only goes back by the same places."""
-    new = [own for n, own in enumerate(ways) if own and set(own) not in map(set, ways[:n])]
+def _in_words(ways: Sequence[list[str]], goals: Sequence[str]) -> list[str]:
+    """Hops, less any that only goes back by the same places, or that nothing sets apart."""
+    if not all(ways):
+        named = ((own, goal) for own, goal in zip(ways, goals, strict=True) if own)
+        return [f"by {listing(own[:_MOST_NAMED])} to {goal}" for own, goal in named]
+    new = [own for n, own in enumerate(ways) if set(own) not in map(set, ways[:n])]
     return [f"by {listing(own[:_MOST_NAMED])}" for own in new]

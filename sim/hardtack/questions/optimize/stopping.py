@@ -17,6 +17,7 @@ from hardtack.questions.optimize.clauses import (
 from hardtack.questions.optimize.gauges import Gauge
 from hardtack.questions.optimize.parts import Dial, Numbers, Orders, Part
 from hardtack.questions.optimize.triggers import Trigger
+from hardtack.questions.shared.groups import grouped
 from hardtack.results.labels import words
 
 T = TypeVar("T")
@@ -139,20 +140,24 @@ class Stopping(Part):
 
     def said(self, setting: Numbers) -> str:
         usual, exceptions = self._parsed(setting)
-        said = [] if usual == self._trigger.never else [self._as_a_rule(usual)]
-        for each in exceptions:
-            limit = f"{each.mark:g} or more" if each.is_above else f"under {each.mark:g}"
-            when = f"when {self._gauge(each).words} is {limit}"
+        trigger = self._trigger
+        said = [] if usual == trigger.never else [self._as_a_rule(usual)]
+        for numbers, own in grouped(exceptions, lambda each: each.numbers).items():
             if not said:
-                said.append(f"{self._as_a_rule(each.numbers)} {when}")
-            elif each.numbers == self._trigger.never:
-                said.append(f"but not {when}")
-            elif each.numbers == self._trigger.always:
-                said.append(f"and always {when}")
+                what = self._as_a_rule(numbers)
+            elif numbers == trigger.never:
+                what = "but not" if len(said) == 1 else "and never"
+            elif numbers == trigger.always:
+                what = "and always"
             else:
-                joint = "and" if len(said) > 1 else "but"
-                said.append(f"{joint} {self._trigger.said(each.numbers)} {when}")
+                what = f"{'but' if len(said) == 1 else 'and'} {trigger.said(numbers)}"
+            said.append(f"{what} when {' or '.join(map(self._when, own))}")
         return ", ".join(said)
+
+    def _when(self, exception: SpecialCase) -> str:
+        mark = exception.mark
+        limit = f"{mark:g} or more" if exception.is_above else f"under {mark:g}"
+        return self._gauge(exception).words.format(limit)
 
     def _as_a_rule(self, numbers: Numbers) -> str:
         if numbers == self._trigger.always:
@@ -161,9 +166,11 @@ class Stopping(Part):
 
     def gist(self, setting: Numbers) -> tuple[str, str]:
         usual, exceptions = self._parsed(setting)
-        if exceptions and usual != self._trigger.never:
-            return self._as_a_rule(usual), "as a rule"
-        return self.said(setting), ""
+        if not exceptions or usual == self._trigger.never:
+            return self.said(setting), ""
+        if usual == self._trigger.usual:
+            return f"vary when to {self.verb}", ""
+        return f"mostly {self._as_a_rule(usual)}", ""
 
 
 class TurningBack(Stopping):

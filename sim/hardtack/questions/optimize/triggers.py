@@ -1,7 +1,7 @@
 """What makes a party stop: wear and want of food, or the rule that it came with."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 
 from hardtack.files.scenario import Scenario
@@ -146,16 +146,14 @@ class OwnRule(Trigger):
         return condition(rule) if switch else NEVER
 
     def said(self, numbers: Numbers) -> str:
-        said = listing(list(self._said_numbers(numbers)))
-        return f"with {said}" if said else "as written"
-
-    def _said_numbers(self, numbers: Numbers) -> Iterator[str]:
-        """Those that have names, and any others that are changed."""
+        """By the names of its numbers. If one with no name is changed, only the rule can say it."""
+        named = []
         for (token, written), value in zip(self._numbers, numbers[1:], strict=True):
             if token.isidentifier():
-                yield f"{words(token)} at {value:g}"
+                named.append(f"{words(token)} at {value:g}")
             elif value != written:
-                yield f"{value:g} in place of the rule's {written:g}"
+                return f'by the rule "{self.clause(numbers).holds}"'
+        return f"with {listing(named)}" if named else "as written"
 
     def settled(self, numbers: Numbers) -> Numbers:
         return numbers if numbers[0] else self.never

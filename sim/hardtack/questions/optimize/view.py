@@ -16,6 +16,8 @@ from hardtack.results.phrases import about_percent, amount, figure
 def _winners(result: OptimizeData, rows: pd.DataFrame, detail: bool) -> Table:
     bad = [e for e in endings.notable(rows, result.endless) if e not in result.watched]
     more = ["half_days", "peak_fatigue"] if detail else []
+    if result.is_hungrier(result.winner(), result.winner(said.WRITTEN)):
+        more.insert(0, "hungry")
     metrics, records = [*dict.fromkeys([*result.watched, *more])], rows.to_dict("records")
     columns = ["play", *result.headings([*metrics, *bad])]
     cells = [
@@ -58,18 +60,24 @@ def _trade_off(result: OptimizeData) -> Table:
     metrics = [*dict.fromkeys([result.goal, str(result.against)])]
     bad, records = [ending for ending in bad if ending not in metrics], rows.to_dict("records")
     cells = [
-        [f"{row['change']} (best)".strip() if row["best"] else row["change"] for row in records],
+        [_as_changed(row["change"], row["best"]) for row in records],
         *([result.cell(row, metric) for row in records] for metric in metrics),
         *result.ending_cells(rows, bad),
     ]
     title = style.sentence(" against ".join(map(result.label, metrics)))
-    columns = ["the best play, but", *result.headings([*metrics, *bad])]
-    note = "No play that was tried does clearly better on both than any of these."
+    columns = ["play", *result.headings([*metrics, *bad])]
+    note = "Each is otherwise like the best. No play that was tried clearly beats any on both."
     if (rows["verdict"] == BROKEN).any() and (
         allow := endings.how_to_allow(rows, result.limits.get(result.party, {}))
     ):
         note += f" {allow}"
     return Table(title, columns, list(zip(*cells, strict=True)), note=note)
+
+
+def _as_changed(change: str, is_best: bool) -> str:
+    if is_best:
+        return f"the best: {change}" if change else "the best"
+    return f"instead, {change}"
 
 
 def _half_rations(result: OptimizeData) -> Table:
@@ -115,7 +123,7 @@ def tables(result: OptimizeData) -> list[Table | Code]:
         _winners(result, table, detail=True),
         Table("What they do", ["play", "orders"], orders, detail=True),
         *trades,
-        Table("Activities", columns, activities, note=note, detail=bool(trades)),
+        Table("Activities", columns, activities, note=note),
         _half_rations(result),
         Code(f"The {'best' if result.solved else 'closest'} play", result.toml),
     ]
