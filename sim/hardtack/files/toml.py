@@ -31,6 +31,15 @@ Keys: TypeAlias = tuple[str | int, ...]
 """A series of table keys and list positions, which count from 0."""
 
 _MOST_DOTS = 500
+_STRINGS_AND_COMMENTS = re.compile(
+    r"""  \"\"\" (?: [^"\\] | \\[\s\S] | "(?!"") )*+ "{0,5}
+        | ''' (?: [^'] | '(?!'') )*+ '{0,5}
+        | " (?: [^"\\\n] | \\. )*+ "?
+        | ' [^'\n]*+ '?
+        | \# .*
+    """,
+    re.VERBOSE,
+)
 _CAUSES = {
     r"^\s*(```|~~~)": "It is a Markdown fence, pasted in with the text. Delete the line.",
     r"[“”‘’„]": 'It has curly quotes. Type straight ones (") instead.',
@@ -83,7 +92,8 @@ def read_text(path: Path, place: Place) -> str:
 def parse_toml(text: str, place: Place) -> Document:
     """The tables in some TOML text."""
     # The time and memory that tomllib takes grow with the square of a dotted key's length.
-    if any(piece.count(".") > _MOST_DOTS for piece in re.split(r"[,=\n]", text)):
+    pieces = re.split(r"[,=\n]", _STRINGS_AND_COMMENTS.sub("", text))
+    if any(piece.count(".") > _MOST_DOTS for piece in pieces):
         raise place.error(f"has tables or lists nested more than {limits.NESTING} deep.")
     try:
         tables = tomllib.loads(text)
