@@ -212,6 +212,15 @@ def test_a_retreat_in_a_campaign_does_the_take_of_its_last_stop_once():
     assert (row["retreats"], row["stored"]) == (1, 15)
 
 
+def test_a_retreat_takes_from_the_store_that_it_stands_at_whichever_way_it_was_facing():
+    """It ends day 1 at A, bound for C, which lies beyond its home."""
+    ground = {"ways": [way("H", "A", 24), way("H", "C", 24)], "caches": {"hut": {"rations": 9}}}
+    ground["places"] = {"A": {"cache": "hut", "resupply": {"rations": 0}}}
+    stops = ["A", "C", {"to": "A", "take": {"rations": 4}}]
+    row = one(ground, from_="H", journey=stops, turn_back="day == 2")
+    assert (row["outcome"], row["stored"]) == ("turned_back", -4)
+
+
 def test_a_stay_before_setting_out_is_not_on_the_way_to_a_stop_that_was_skipped():
     stops = [{"to": "A", "when": "day > 1"}, {"to": "B", "stay": 0}, "C"]
     assert daily({"ways": SWAMP_THEN_ROAD}, "terrain", from_="B", journey=stops)[0] == "grassland"

@@ -283,6 +283,10 @@ class Places:
     def _expedition(self) -> Expr:
         return self.journey.campaign.number if self.journey.campaign else ONE
 
+    @property
+    def can_be_salvaged(self) -> bool:
+        return bool(self._drawn)
+
     def salvage(self) -> None:
         """A retreat draws on the stores that it passes, as the party meant to later."""
         journey, node = self.journey, load(self.position.node)

@@ -177,7 +177,9 @@ class Travel:
 
     def follow_scripts(self) -> None:
         if self.journey.may_change_its_way:
-            with self.builder.when(load(self.position.standing)):
+            position = self.position
+            is_there = position.at_node if self.places.can_be_salvaged else position.standing
+            with self.builder.when(load(is_there)):
                 self._heading()
                 self.go_on()
 
@@ -227,6 +229,8 @@ class Travel:
             builder.store(going, builder.all_of(tests))
             with builder.when(load(going)):
                 self._leave()
+        with builder.when(load(self.position.at_node)):  # its step may also be the first one home
+            self.places.salvage()
 
     def _attend_to_goals(self) -> None:
         """Does what the party came for, at each goal in turn that is where it stands."""
