@@ -41,6 +41,7 @@ COMMON_RULES = tomllib.loads((ROOT / "sim/hardtack/packs/common.toml").read_text
 RARE_CASES = (333, 486, 1161, 4018)
 """A way worsens overnight; a full party takes from a cache; the first way changes in a stay; new
 gear both overloads a party and opens a better way."""
+A_STAY_CUT_SHORT_AT_DUSK = 831
 
 
 def seeds(for_each):
@@ -163,7 +164,7 @@ def assert_balances(log, name, first, gained, *gone):
     np.testing.assert_allclose(before + gained - total(log, *gone), log[name], atol=1e-7)
 
 
-@pytest.mark.parametrize("seed", seeds(0.6))
+@pytest.mark.parametrize("seed", sorted({*seeds(0.6), A_STAY_CUT_SHORT_AT_DUSK}))
 def test_each_stock_coin_and_hour_is_accounted_for_daily(seed):
     tables, days = with_dice(seed)
     for party in tables["party"]:

@@ -37,6 +37,8 @@ class March:
             slot: Slot(f"{slot.name} at the outset", low=slot.low)
             for slot in (self.hours.left, self.hours.marched, self.position.distance)
         }
+        self._ended_in_a_stay = truth_slot("march ended in a stay")
+        """The day's other hours are then idle, even if an event among them ends the stay."""
         self._lighten = self.builder.routine("lighten", self._shed)
         self._speed = self.builder.routine("speed", self._work_out_speed)
         self._walk = self.builder.routine("walk", self._cover_ground)
@@ -48,7 +50,7 @@ class March:
     @property
     def may_go_on(self) -> Expr:
         """After a march, whether the party is free to march for more hours."""
-        return ~(self.journey.halted | self.hours.are_owed)
+        return ~(self.journey.halted | load(self._ended_in_a_stay) | self.hours.are_owed)
 
     def can_move(self, hours: Expr) -> Expr:
         """Whether a march of some hours would take it anywhere, as things now stand."""
@@ -118,6 +120,7 @@ class March:
         if self.may_be_blocked:
             with builder.when(tries):
                 self._note_if_blocked()
+        builder.store(self._ended_in_a_stay, journey.staying)
         self.hours.end_the_march()
 
     def _note_if_blocked(self) -> None:

@@ -302,14 +302,14 @@ class Party(Traveller):
         self.go_on()
         most = self.world.tables.get("day", {}).get("march_hours", math.inf)
         self.march(lambda: min(self.hours_left, most - self.ordinary_march), False)
-        self.march_is_over, self.hours_left = True, 0
+        self.march_is_over, self.hours_left, was_staying = True, 0, self.staying
         self.count_work(0)
         for _, order, activity in self.orders("overtime"):
             if not self.value(order.get("when", True)):
                 continue
             each, allowed = activity["attempt_hours"], self.value(order["hours"])
             while each <= min(allowed, 2 * self.day_hours - self.overtime) + TINY:
-                if self.halted or self.has_no_orders or not self.can_move():
+                if self.halted or was_staying or self.has_no_orders or not self.can_move():
                     break
                 allowed -= each
                 self.today[f"hours_{order['do']}"] += each
