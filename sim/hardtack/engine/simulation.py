@@ -28,7 +28,7 @@ from hardtack.errors import Place
 from hardtack.files.blame import blaming
 from hardtack.ir.statements import Block, Output, writes_of
 
-_WORTH_COMPILING = 1_000_000
+_WORTH_COMPILING = 1_500_000
 """The interpreter takes as long over this many days of a small party as LLVM takes to compile."""
 _SHORT_JOB, _LONG_JOB = 10_000_000, 75_000_000
 """Below the first it pays to compile in haste, and from the second to take more lanes."""
