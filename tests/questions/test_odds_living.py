@@ -8,6 +8,7 @@ import pytest
 import hardtack
 from hardtack.questions.odds.command import odds_result
 from helpers import SEEDS, leg, run, trip
+from journeys import way
 
 HALVES = {"summer": "June", "winter": "December"}
 
@@ -234,3 +235,26 @@ def test_work_is_ranked_by_what_the_whole_party_gets_an_hour(bare):
     members = [{"name": "A", "count": 4}]
     row = here(odds_result(bare(members=members, activities=activities, seasons=HALVES)))
     assert (row["everyone_distance"], row["everyone_by"]) == (21, "net")
+
+
+@pytest.mark.parametrize("shuts", ["season == 'winter'", "date == '3 December'"])
+def test_the_route_has_the_ground_that_a_later_date_sends_the_party_by(bare, shuts):
+    """An hour's netting feeds Ada wherever there is water, so she makes 21 miles of her 24."""
+    ways = [way("A", "B", 24, "field", water="river"), way("A", "B", 48, "meadow")]
+    scenario = bare(
+        orders=[{"do": "net", "hours": 1}],
+        party={"from": "A", "journey": ["B"]},
+        ways=ways,
+        start="2000-11-25",
+        max_days=20,
+        seasons=HALVES,
+        values={"speed": {"field": 1, "meadow": 1}},
+        march={"flood": f"0 if terrain == 'field' and {shuts} else 1"},
+        activities={"net": {"needs": {"water": "water != 'none'"}, "attempt": "rations += 1"}},
+    )
+    del scenario["route"]
+    result = odds_result(scenario, everywhere=False)
+    assert "21 miles a day in field, but not in meadow" in result.answer[0]
+    if "winter" in shuts:
+        assert result.answer[0].endswith("and cannot cross field in winter.")
+        assert "| field | 3 of 24 | shut |" in result.markdown

@@ -38,6 +38,7 @@ from hardtack.ir.values import (
     index,
     load,
     lookup,
+    number,
     select,
     truth_slot,
 )
@@ -151,6 +152,25 @@ class PartyState:
         if not router.chooses_again:
             return router.usual_tables
         return [router.tables[number] for number in self.at_the_outset(router.table)[0]]
+
+    def routing_tables_within(self, days: int) -> list[RoutingTable]:
+        """In the first cell, the different ways that a fresh party would take on its first days."""
+        builder, world, router = self.builder, self.world, self.journey.router
+        if not router.chooses_again:
+            return router.usual_tables[:1]
+        numbers = Slot("routing table by day", length=days)
+
+        def try_each_day() -> Expr:
+            with builder.loop("day", days) as turn:
+                today = partial(world.turn_to, turn + self.context.party.start_day)
+                builder.add(world.context.builder.captured(today))
+                builder.store(self.context.day, turn + 1)
+                builder.store(numbers, number(router.table()), turn)
+            return load(numbers, index(0))
+
+        later = (partial(load, numbers, index(nth)) for nth in range(1, days))
+        found = self.at_the_outset(try_each_day, *later)
+        return [router.tables[n] for n in dict.fromkeys(int(each[0]) for each in found)]
 
     def be_seen(self) -> None:
         """Tells the world how it stands. Until it sets out, it is at home with its supplies."""

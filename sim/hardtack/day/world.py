@@ -15,7 +15,7 @@ from hardtack.files.land import sites_of
 from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Party
 from hardtack.ir.statements import Block
-from hardtack.ir.values import index_slot, load, lookup
+from hardtack.ir.values import Expr, index_slot, load, lookup
 
 
 class World:
@@ -69,7 +69,7 @@ class World:
                 store.store(amount, context.rules.stocks[stock].kind)
         context.builder.store(context.day, 0)
 
-    def turn_to(self, day: int) -> None:
+    def turn_to(self, day: int | Expr) -> None:
         self.context.builder.store(self.context.day, day)
         self.calendar.update_season()
 

@@ -23,7 +23,7 @@ from hardtack.limits import EPS
 from hardtack.questions.check.result import Findings, Flaw
 from hardtack.questions.shared.load import Given, load
 from hardtack.questions.shared.parameters import Parameters
-from hardtack.questions.shared.survey import ProbeGround, Survey
+from hardtack.questions.shared.survey import ProbeGround, Survey, legs_met
 from hardtack.results.labels import words
 from hardtack.results.phrases import Subject, amount, listing
 
@@ -82,7 +82,7 @@ def _flaws(scenario: Scenario, party: int, notes: list[str]) -> Iterator[Flaw]:
 
     Adds to `notes` if some could not be read.
     """
-    route = legs_of(scenario, scenario.trip.party[party])
+    route = legs_met(scenario, party)
     wet_first = sorted(route, key=lambda leg: leg.water == "none")
     grounds = list(dict.fromkeys(map(ProbeGround.of, wet_first)))
     survey = Survey(scenario, party, grounds, scenario.seasons_met, tells_tests=True)

@@ -1,7 +1,6 @@
 """`odds`: exactly what each activity gives, and whether the party can live off the land."""
 
 from collections.abc import Iterator
-from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,15 @@ from hardtack.questions.shared.about import assumptions, describe
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.living import Land, Spot, share
 from hardtack.questions.shared.load import Given, load
-from hardtack.questions.shared.survey import FIGURES, ProbeGround, Survey, grounds_of, yields
+from hardtack.questions.shared.survey import (
+    FIGURES,
+    ProbeGround,
+    Survey,
+    days_met,
+    grounds_of,
+    legs_met,
+    yields,
+)
 
 _COLUMNS = ["party", "activity", "terrain", "season", "member", *FIGURES, "lacks"]
 
@@ -73,24 +80,14 @@ def odds_result(scenario: Given, everywhere: bool = True) -> OddsResult:
 
 
 def _seasons(scenario: Scenario) -> list[str]:
-    """Those up to `max_days` or, if that is not given, up to twice the days of the march."""
-    trip = scenario.trip
     if scenario.start is None:
         return scenario.seasons_met
-    days = trip.max_days + max(party.start_day for party in trip.party) - 1
-    if "max_days" not in trip.model_fields_set:
-        marches = (
-            party.start_day + sum(leg.length for leg in legs_of(scenario, party)) / party.pace
-            for party in trip.party
-            if party.pace
-        )
-        days = min(days, ceil(2 * max(marches, default=days)))
-    met = scenario.pack.seasons.of(scenario.start + np.arange(days))
+    met = scenario.pack.seasons.of(scenario.start + np.arange(days_met(scenario)))
     return [season for n, season in enumerate(scenario.rules.seasons) if n in met]
 
 
 def _on_route(scenario: Scenario, party: int) -> set[str]:
-    return {leg.terrain for leg in legs_of(scenario, scenario.trip.party[party])}
+    return {leg.terrain for leg in legs_met(scenario, party)}
 
 
 def _grounds(scenario: Scenario, party: int) -> list[ProbeGround]:

@@ -24,6 +24,8 @@ from hardtack.results.wording import opening, rough, some
 
 YIELDS = "Mean {} for the best worker (and the chance of any)"
 LOST = "Distance lost to gathering, in a day of living off the land"
+SHUT = "shut"
+"""Stands for any pace on ground that the party cannot cross even with its food given to it."""
 OWN, EVERYONE = "own orders", "everyone"
 """Whose work a pace assumes. It is everyone's if the party has no orders that give food."""
 
@@ -152,13 +154,14 @@ class OddsData(Result):
     def pace_by_terrain(self) -> pd.DataFrame:
         """The distance a day on full stores, and while living off the land."""
         rows = self.living
+        is_shut = rows["full_distance"] == 0
 
         def figures(distance: str, exact: str) -> pd.Series:
             about = rows[distance].notna() & ~rows[exact]
             said = about.map({True: "~", False: ""}) + rows[distance].map(pace_figure)
-            return said.where(rows["full_distance"].notna(), "n/a")
+            return said.where(rows["full_distance"].notna(), "n/a").mask(is_shut, SHUT)
 
-        fed = [f" ({share:.0%} fed)" if share < 0.99 else "" for share in rows["fed"]]
+        fed = [f" ({share:.0%} fed)" if share < 0.99 else "" for share in rows["fed"].mask(is_shut)]
         kept = [
             f", keeping {_days_of_food(days)}" if by and days < RESERVE else ""
             for by, days in zip(rows["everyone_by"], rows["everyone_reserve"], strict=True)
@@ -170,7 +173,7 @@ class OddsData(Result):
                 rows["whose"] == OWN, "-"
             ),
             "everyone gathering": figures("everyone_distance", "everyone_exact"),
-            "by": rows["everyone_by"] + kept,
+            "by": (rows["everyone_by"] + kept).mask(is_shut, ""),
         }
         table = rows[["party", "terrain", "season"]].assign(**columns)
         idle = [name for name in columns if table[name].isin(["", "-", "none"]).all()]
@@ -200,9 +203,8 @@ class OddsData(Result):
     @property
     def whose(self) -> str:
         """A sentence on whose work the rulebook's table assumes."""
-        ways = {OWN: "by its own orders", EVERYONE: "with everyone at work"}
         parties = self.living.drop_duplicates("party")[["party", "whose"]].to_numpy()
-        said = listing([f"{party} {ways[whose]}" for party, whose in parties])
+        said = listing([f"{party} {_how(Subject(party), whose)}" for party, whose in parties])
         return f"Distance lost is in {self.about.unit}, for {said}."
 
     @property
@@ -223,45 +225,60 @@ class OddsData(Result):
         return {"odds.md": self.markdown}
 
 
+def _how(party: Subject, whose: str) -> str:
+    return f"by {party.possessive} own orders" if whose == OWN else "with everyone at work"
+
+
 def _verdict(party: Subject, rows: pd.DataFrame, unit: str) -> list[str]:
     """Ways to say where a party can live off the land, from the fullest to the shortest."""
-    is_own = rows["whose"].iloc[0] == OWN
-    how = f"by {party.possessive} own orders" if is_own else "with everyone at work"
+    whose = rows["whose"].iloc[0]
     forms = _paces(rows, "sustainable_distance", unit)
-    fed = rows["fed"][rows["sustainable_distance"].isna()]
-    if is_own and fed.notna().any():
+    fed = rows["fed"][rows["sustainable_distance"].isna() & (rows["full_distance"] > 0)]
+    if whose == OWN and fed.notna().any():
         meals = f"{_span(100 * fed, '%')} of {party.possessive} meals"
-        forms.insert(0, f"{forms[0]}, getting only {meals}")
-    return [f"{how}, {party.name} {form}" for form in forms]
+        forms.insert(0, _paces(rows, "sustainable_distance", unit, f", getting only {meals}")[0])
+    return [f"{_how(party, whose)}, {party.name} {form}" for form in forms]
 
 
-def _paces(rows: pd.DataFrame, column: str, unit: str) -> list[str]:
-    """Such as "can live off the land at 18 miles a day in woods, but not in hills in winter"."""
-    can, cannot = {}, []
-    for terrain, own in rows.groupby("terrain", sort=False):
-        lean = list(own["season"][own[column].isna()])
-        if len(lean) < len(own):
-            can[words(str(terrain))] = _span(own[column].dropna(), "")
-        if lean:
-            when = f" in {listing(list(map(words, lean)), 'or')}" if len(lean) < len(own) else ""
-            cannot.append(words(str(terrain)) + when)
-    if not can:
-        return ["cannot live off the land anywhere on the route"]
+def _paces(rows: pd.DataFrame, column: str, unit: str, meals: str = "") -> list[str]:
+    """Such as "can live off the land at 18 miles a day in woods, but not in hills in winter".
+
+    `meals` follows the ground on which it cannot.
+    """
+    is_shut, moves = rows["full_distance"] == 0, rows[column] > 0
+    if not moves.any():
+        also = "both travel and " if rows[column].notna().any() else ""
+        return [f"cannot {also}live off the land anywhere on the route{meals}"]
+    can = rows[moves].groupby("terrain", sort=False)[column]
     each = [
-        f"{pace}{'' if n else f' {unit} a day'} in {t}" for n, (t, pace) in enumerate(can.items())
+        f"{_span(paces, '')}{'' if n else f' {unit} a day'} in {words(str(terrain))}"
+        for n, (terrain, paces) in enumerate(can)
     ]
-    overall = f"at {_span(rows[column].dropna(), '')} {unit} a day"
-    if not cannot:
+    overall = f"at {_span(rows[column][moves], '')} {unit} a day"
+    if moves.all():
         return [
             f"can live off the land at {listing(each)}",
             f"can live off the land all the way, {overall}",
         ]
-    but = f"but not in {some(cannot, joint='or')}"
+    cannot = _where(rows, ~moves & ~is_shut)
+    shut = [f"cannot cross {some(_where(rows, is_shut), joint='or')}"] if is_shut.any() else []
+    buts = [f"not in {some(cannot, joint='or')}{meals}", *shut] if cannot else shut
     return [
-        f"can live off the land at {listing(each)}, {but}",
-        f"can live off the land {overall}, {but}",
+        f"can live off the land at {listing(each)}, but {', and '.join(buts)}",
+        f"can live off the land {overall}, but {', and '.join(buts)}",
+        f"can live off the land {overall}, but {buts[0]}",
         "can live off the land on only part of the route",
     ]
+
+
+def _where(rows: pd.DataFrame, chosen: pd.Series) -> list[str]:
+    """The terrains of some rows, each with its seasons unless it has them all."""
+    found = []
+    for terrain, own in rows[chosen].groupby("terrain", sort=False):
+        is_always = len(own) == (rows["terrain"] == terrain).sum()
+        when = "" if is_always else f" in {listing(list(map(words, own['season'])), 'or')}"
+        found.append(words(str(terrain)) + when)
+    return found
 
 
 def _span(values: pd.Series, suffix: str) -> str:
@@ -277,6 +294,8 @@ def pace_figure(distance: float) -> str:
 def _lost(gone: float, full: float) -> str:
     if full != full:
         return "n/a"
+    if full == 0:
+        return SHUT
     return f"{pace_figure(gone)} of {pace_figure(full)}" if gone == gone else "cannot"
 
 

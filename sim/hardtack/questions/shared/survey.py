@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
+from math import ceil
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy import ndarray
 
 from hardtack.day.orders import CompiledOrder
-from hardtack.day.program import Program, legs_of
+from hardtack.day.program import Program, legs_of, program_of
 from hardtack.engine.exact import ExactDay, OrderOdds
 from hardtack.errors import ScenarioError, TooManyWaysError
 from hardtack.files.probe import Probe
@@ -54,10 +55,34 @@ class Work(NamedTuple):
     takes_time: bool
 
 
+def days_met(scenario: Scenario) -> int:
+    """Those up to `max_days` or, if that is not given, up to twice the days of the march."""
+    trip = scenario.trip
+    days = trip.max_days + max(party.start_day for party in trip.party) - 1
+    if "max_days" in trip.model_fields_set:
+        return days
+    marches = (
+        party.start_day + sum(leg.length for leg in legs_of(scenario, party)) / party.pace
+        for party in trip.party
+        if party.pace
+    )
+    return min(days, ceil(2 * max(marches, default=days)))
+
+
+def legs_met(scenario: Scenario, party: int) -> list[Leg]:
+    """The route as the party sets out, and then any other terrain that a later date sends it by."""
+    legs = legs_of(scenario, scenario.trip.party[party])
+    days = min(days_met(scenario), scenario.trip.max_days, scenario.calendar.longest_year)
+    for table in program_of(scenario).parties[party].routing_tables_within(max(days, 1))[1:]:
+        known = {leg.terrain for leg in legs}
+        legs = [*legs, *(leg for leg in table.legs() if leg.terrain not in known)]
+    return legs
+
+
 def grounds_of(scenario: Scenario, party: int) -> dict[str, ProbeGround]:
     """Every terrain, as most of the party's way through it is; off the route, bare and dry."""
     lengths: dict[ProbeGround, float] = defaultdict(float)
-    for leg in legs_of(scenario, scenario.trip.party[party]):
+    for leg in legs_met(scenario, party):
         lengths[ProbeGround.of(leg)] += leg.length
     longest_last = sorted(lengths, key=lambda ground: (lengths[ground], ground.water != "none"))
     bare = {terrain: ProbeGround(terrain) for terrain in scenario.review.terrains}
