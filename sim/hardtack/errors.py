@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from types import TracebackType
-from typing import TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 E = TypeVar("E", bound=BaseException)
 T = TypeVar("T")
@@ -43,6 +43,24 @@ class ScenarioError(ValueError):
 
 class TooManyWaysError(ScenarioError):
     """Rules that can be simulated, but not worked out exactly."""
+
+
+class Absent(NamedTuple):
+    """Something that a rule names, and that a scenario could give it but has not."""
+
+    kind: Literal["place", "terrain", "member", "party", "value", "date"]
+    name: str
+
+
+class AbsentError(ScenarioError):
+    """A mistake in a scenario, but none in a pack by itself."""
+
+    def __init__(self, message: str, absent: Absent) -> None:
+        super().__init__(message)
+        self.absent = absent
+
+    def __reduce__(self) -> tuple[type[ScenarioError], tuple[str]]:
+        return ScenarioError, (str(self),)
 
 
 class HeadcountsDifferError(Exception):
@@ -118,15 +136,18 @@ class Place:
             raise self.wrong(value, str(remedy)) from None
 
 
-def show(value: object) -> str:
+def show(value: object, with_tables: bool = False) -> str:
     """A value as it would be typed in TOML, cut short if it is long."""
     match value:
         case bool():
             return str(value).lower()
+        case dict() if with_tables:
+            pairs = (f"{key} = {show(item, with_tables)}" for key, item in value.items())
+            text = f"{{{', '.join(pairs)}}}"
         case dict():
             return "a table"
         case list() | tuple():
-            items = [show(item) for item in value[:8]]
+            items = [show(item, with_tables) for item in value[:8]]
             text = f"[{', '.join([*items, '...'] if len(value) > 8 else items)}]"
         case str():
             text = '"' + " ".join(value.split("\n")).strip() + '"'

@@ -66,7 +66,9 @@ class TestRules:
         assert "<b>[red]Mine" in cli("rules", "own.toml").stdout
 
     def test_a_mistake_in_an_activity_that_no_order_uses_yet(self, here):
-        (here / "own.toml").write_text('[activities.dig]\nattempt = "rations += dig_yeild"\n')
+        (here / "own.toml").write_text(
+            'values.dig_yield = 1\n[activities.dig]\nattempt = "rations += dig_yeild"\n'
+        )
         refused = cli("rules", "own.toml")
         assert refused.returncode == 2
         assert refused.stderr.startswith("own.toml: activities.dig.attempt is")
@@ -109,3 +111,31 @@ def test_a_pack_with_its_own_fed_is_put_on_each_diet(tmp_path):
     hunger = bites(tmp_path, rules + 'hunger = "weak += fed < 0.5"')
     assert list(hunger["first_penalty"].fillna(0)) == [0, 0, 1, 0]
     assert bites(tmp_path, rules + 'hunger = "weak += day > 9"').empty
+
+
+@pytest.mark.parametrize(
+    ("line", "needs"),
+    [
+        ("if at in ['Wick', 'Stilt Hut']: rations += 1", "the places “Wick” and “Stilt Hut”"),
+        ("head_for = 'Wick'", "the place “Wick”"),
+        ("members += 'Guide'", "the member “Guide”"),
+        ("rations += parties.Scouts.gallons", "the party “Scouts”"),
+        ("rations += larder + bounty[terrain]", "the values “larder” and “bounty”"),
+        (
+            "if terrain == 'lava' and month == 3: rations += 1",
+            "the terrain “lava” and a start date",
+        ),
+    ],
+)
+def test_a_pack_may_name_what_only_a_scenario_has(here, line, needs):
+    (here / "own.toml").write_text(f'[dusk]\nx = "{line}"')
+    assert hardtack.rules("own.toml").answer[0] == f"A scenario must give it {needs}."
+
+
+def test_such_a_pack_is_still_checked_and_tried_for_hunger(here):
+    pack = "extends = \"bx\"\n[dusk]\nx = \"if at == 'Wick' and 'Guide' in members: {} += 1\""
+    (here / "own.toml").write_text(pack.format("rations"))
+    assert hardtack.rules("own.toml").hunger.equals(rulebook("bx").hunger)
+    assert "is a pack of rules, not a scenario" in cli("check", "own.toml").stderr
+    (here / "own.toml").write_text(pack.format("rations += ratoins; rations"))
+    assert 'Did you mean "rations"?' in cli("rules", "own.toml").stderr

@@ -32,7 +32,7 @@ from hardtack.compiler.terms import (
     alone,
     constant,
 )
-from hardtack.errors import ScenarioError, near, suggest
+from hardtack.errors import AbsentError, ScenarioError, near, suggest
 from hardtack.files.pack import BUILT_IN
 from hardtack.ir.builder import Builder, is_rolled
 from hardtack.ir.grids import fixed
@@ -191,6 +191,8 @@ class Compiler:
         except (MisuseError, ValueError) as error:
             if isinstance(error, MisuseError):
                 self._refuse_words_for_numbers(error.found, scope)
+                if error.absent:
+                    raise AbsentError(f"{scope.where} {error}", error.absent) from None
             raise ScenarioError(f"{scope.where} {error}") from None
         except RecursionError:
             raise ScenarioError(f"{scope.where} It is too deeply nested. Simplify it.") from None

@@ -11,7 +11,7 @@ from hardtack.compiler.terms import (
     SourceValue,
     Term,
 )
-from hardtack.errors import ScenarioError, near, nearly, suggest
+from hardtack.errors import Absent, ScenarioError, near, nearly, suggest
 from hardtack.files.land import graph_of, stretches_of
 from hardtack.ir.builder import Builder
 from hardtack.language.mentions import table_keys
@@ -69,7 +69,8 @@ class Speller:
                         known = sorted(self._akin(symbol.read(scope).words))
                     hint = suggest(typed.value, known, in_full=name.value == "terrain")
                     noun = "place" if name.value == "at" else name.value
-                    raise MisuseError(f"There is no {noun} called {typed.value}. {hint}")
+                    problem = f"There is no {noun} called {typed.value}. {hint}"
+                    raise MisuseError(problem, absent=_absent(noun, typed.value, known))
 
     def _akin(self, words: Sequence[str]) -> set[str]:
         """Some words, and those that stand beside them as the keys of a table."""
@@ -106,10 +107,12 @@ class Speller:
                 "`markers.weather.shared = false` and `world.weather = ''`."
             )
         hint = self._hint(name, scope)
+        is_a_slip = nearly(name, [*scope.names, *self.known_names()])
+        absent = None if is_a_slip or self._meant_otherwise(name, scope) else Absent("value", name)
         if scope.place.key.startswith("scripts."):
             hint = f"{hint} A named script sees its caller's names only if it `takes` them.".strip()
         hint = hint or f"Define it under [values], or write '{name}' in quotes if it is a word."
-        return MisuseError(f"There is nothing called {name}. {hint}")
+        return MisuseError(f"There is nothing called {name}. {hint}", absent=absent)
 
     def _namesake(self, name: str) -> str:
         """How a formula speaks of something else in the scenario that has a name, or ""."""
@@ -140,16 +143,27 @@ class Speller:
             return "A record is only a result. For a number that rules read, use [markers]."
         return ""
 
-    def _hint(self, name: str, scope: Scope) -> str:
+    def _meant_otherwise(self, name: str, scope: Scope) -> str:
+        """The remedy for a name that is known, but not as a value."""
         text = str(scope.text).strip().lower()
         if name in ("l", "h") and (dropped := re.search(rf"(\d+d\d+) *- *{name}\b", text)):
             return f"To drop a die, write {dropped[1]}d{name}1."
         if any(name in self.spellings(of) for of in _OF_THE_GROUND) and not in_figures(text):
             return f"Put words in quotes, as in '{name}'."
-        if hint := self._namesake(name):
+        return self._namesake(name)
+
+    def _hint(self, name: str, scope: Scope) -> str:
+        if hint := self._meant_otherwise(name, scope):
             return hint
         similar = [n for n in self.known_names() if near(name, [n]) and self._usable(n, scope)]
         return in_figures(name) or near(name, [*scope.names, *similar])
+
+
+def _absent(noun: str, name: str, known: Sequence[str]) -> Absent | None:
+    """A terrain that is nearly a known one is taken for a slip."""
+    if noun == "terrain" and not nearly(name, known):
+        return Absent("terrain", name)
+    return Absent("place", name) if noun == "place" else None
 
 
 def _refuse_joined_keys(

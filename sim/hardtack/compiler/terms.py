@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from hardtack import limits
-from hardtack.errors import Place, show, suggest
+from hardtack.errors import Absent, Place, show, suggest
 from hardtack.ir import grids
 from hardtack.ir.statements import Statement
 from hardtack.ir.values import ZERO, Expr, Kind, Slot, const, index, load, lookup, number, op
@@ -55,8 +55,11 @@ TermOption: TypeAlias = str | SourceValue | Missing
 class MisuseError(Exception):
     """A formula asks for something that makes no sense. The compiler adds where."""
 
-    def __init__(self, problem: str, found: Sequence[TermOption] = ()) -> None:
+    def __init__(
+        self, problem: str, found: Sequence[TermOption] = (), absent: Absent | None = None
+    ) -> None:
         super().__init__(problem)
+        self.absent = absent
         self.found = found
         """The words or tables that stood where something else was needed."""
 

@@ -11,6 +11,7 @@ from hardtack.compiler.dates import DATE, MONTH, WEEKDAY, date_in
 from hardtack.compiler.symbols import Symbol, arguments
 from hardtack.compiler.terms import FAILED, MisuseError, Scope, Term, listed
 from hardtack.day.context import DELAY_INSTEAD, CompileContext, PartyContext
+from hardtack.errors import Absent
 from hardtack.files.food import DAYS_SEEN
 from hardtack.ir.values import Expr, index_slot, load, lookup, number
 from hardtack.language.dates import NO_WEEKDAY, Dates
@@ -76,7 +77,8 @@ class CalendarNames:
             return build()
         if context.builder.live:
             example = self._calendar.example
-            raise MisuseError(f"It needs a date. Give the scenario a `start`, such as {example}.")
+            problem = f"It needs a date. Give the scenario a `start`, such as {example}."
+            raise MisuseError(problem, absent=Absent("date", "start"))
         return FAILED
 
     def _read_date(self, context: CompileContext, scope: Scope) -> Term:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hardtack.compiler.terms import Compound, MisuseError, Scope, Term, constant
 from hardtack.day.context import CompileContext
 from hardtack.day.position import NOWHERE
-from hardtack.errors import suggest
+from hardtack.errors import Absent, suggest
 from hardtack.files.food import FOOD
 from hardtack.files.land import graph_of
 from hardtack.ir.values import Slot, index_slot, load
@@ -62,7 +62,8 @@ class Sightings:
             return Sighting({AT: constant(NOWHERE), **nothing}, party=name)
         names = [word(party.name) for party in scenario.trip.party]
         if name not in names:
-            raise MisuseError(f"There is no party called {name}. {suggest(name, names)}")
+            problem = f"There is no party called {name}. {suggest(name, names)}"
+            raise MisuseError(problem, absent=Absent("party", name))
         slots = self.look_at(position := names.index(name))
         words = {AT: self.places[position]}
         seen = {key: Term(load(slot), words.get(key)) for key, slot in slots.items()}

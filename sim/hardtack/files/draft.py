@@ -14,7 +14,7 @@ from hardtack.files import grid, paths
 from hardtack.files.hints import belongs
 from hardtack.files.labels import without_labels
 from hardtack.files.pack import Pack, PackLayer, built_in_name, find_pack, merged, pack_path
-from hardtack.files.pack_schema import Rules
+from hardtack.files.pack_schema import Heading, Rules
 from hardtack.files.precedence import NAMES, Declaration, with_own_keys
 from hardtack.files.scenario_schema import Party, Trip
 from hardtack.files.sharing import revised, shared
@@ -56,6 +56,11 @@ class ScenarioSource:
         file = "scenario" if isinstance(given, Mapping) else str(located(given))
         tables = given if isinstance(given, Mapping) else read_toml(Path(file), file)
         tables = paths.tidied(grid.plain(tables, Place(file)), Place(file))
+        if _is_a_pack(tables):
+            raise Place(file).error(
+                "is a pack of rules, not a scenario: it has no party or route. Check it with "
+                "`hardtack rules`, or play it by naming it as a scenario's `rules`."
+            )
         path = None if isinstance(given, Mapping) else Path(file).resolve()
         return cls({"name": Path(file).stem, **tables}, file, Path(file).parent, path=path)
 
@@ -88,6 +93,13 @@ class ScenarioSource:
             layered = pack.giving_way_to(sections).with_layer(PackLayer(self.file, sections))
             self._with_sections[key] = pack, layered.sharing(like)
         return self._with_sections[key][1]
+
+
+def _is_a_pack(tables: Document) -> bool:
+    """Whether it has something of a pack's, and nothing that only a scenario has."""
+    of_packs = {*Heading.model_fields, *_RULE_SECTIONS}
+    of_scenarios = Trip.model_fields.keys() - {"values"}
+    return not of_packs.isdisjoint(tables) and of_scenarios.isdisjoint(tables)
 
 
 class Draft:

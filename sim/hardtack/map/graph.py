@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from hardtack.errors import Place, near, show, suggest
+from hardtack.errors import Absent, AbsentError, Place, near, show, suggest
 from hardtack.language.words import label, word
 from hardtack.map.grid import NONE, HexGrid, how_to_open
 
@@ -126,7 +126,8 @@ class Graph:
             remedy = suggest(typed, known)
             if self.grid and not near(typed, known):
                 remedy = f'Give a hex, such as "{self.grid.names[0]}". {remedy if known else ""}'
-            raise where.wrong(typed, f"There is no such place. {remedy}".strip())
+            error = where.wrong(typed, f"There is no such place. {remedy}".strip())
+            raise AbsentError(str(error), Absent("place", str(typed)))
         if len(nodes) > 1:
             remedy = "Give each its own name."
             if self.grid:

@@ -3,14 +3,13 @@
 import os.path
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import overload
 
 import pandas as pd
 
-from hardtack.day.program import Program
 from hardtack.errors import Place, ScenarioError
-from hardtack.files.draft import ScenarioSource
 from hardtack.files.food import FOOD
 from hardtack.files.labels import without_labels
 from hardtack.files.pack import (
@@ -25,13 +24,12 @@ from hardtack.files.pack import (
     leaves,
 )
 from hardtack.files.pack_schema import ORIGINS, Rules
-from hardtack.files.scenario import Scenario
-from hardtack.files.terrains import TERRAINS
 from hardtack.files.toml import TomlTable, TomlValue, read_toml
 from hardtack.language.mentions import leading_from, mentions
 from hardtack.language.words import word
 from hardtack.questions.rules.hunger import bite
 from hardtack.questions.rules.result import BITES
+from hardtack.questions.rules.trial import try_out
 from hardtack.questions.rules.view import Rulebook
 
 
@@ -51,11 +49,11 @@ def rules(pack: str | Path | None = None) -> pd.DataFrame | Rulebook:
     if not built_in_name(str(pack)) and os.path.isfile(pack):
         _refuse_scenario(Path(pack))
     found = find_pack(str(pack), Path(), Place("options", "pack"))
-    trip = _try_out(found)
-    try:
-        hunger = bite(trip)
-    except ScenarioError:  # the pack needs more of a scenario than a bare traveller
-        hunger = pd.DataFrame(columns=["diet", *BITES])
+    trip, needs = try_out(found)
+    hunger = pd.DataFrame(columns=["diet", *BITES])
+    if all(need.kind != "value" for need in needs):
+        with suppress(ScenarioError):  # the pack needs more of a scenario than a bare traveller
+            hunger = bite(trip)
     return Rulebook(
         name=found.name,
         title=found.title,
@@ -66,6 +64,7 @@ def rules(pack: str | Path | None = None) -> pd.DataFrame | Rulebook:
         ),
         keys=pd.DataFrame(_keys(found.rules), columns=["key", "of", "default"]),
         hunger=hunger,
+        needs=pd.DataFrame(needs, columns=["kind", "name"]),
     )
 
 
@@ -74,20 +73,6 @@ def _refuse_scenario(file: Path) -> None:
     if "party" in tables:
         pack = tables.get("rules", "osr")
         raise Place(str(file)).error(f"is a scenario, not a pack. Ask for its pack, {pack}.")
-
-
-def _try_out(pack: Pack) -> Scenario:
-    """Compiles every activity and script, which a scenario does only for those that it uses."""
-    speeds = pack.rules.values.get(pack.key_of(TERRAINS))
-    party = {
-        "members": [{"name": "Someone"}],
-        "orders": [{"do": activity} for activity in pack.rules.activities],
-    }
-    route = [{"terrain": next(iter(speeds)) if isinstance(speeds, dict) else "any", "distance": 1}]
-    tables = {"name": pack.name, "rules": pack.name, "route": route, "party": [party]}
-    trip = Scenario(ScenarioSource(tables, pack.layers[-1].file, Path(), packs={pack.name: pack}))
-    Program([trip])
-    return trip
 
 
 def _values(pack: Pack) -> Iterator[tuple[str, object, str, str]]:

@@ -25,7 +25,8 @@ def bite(scenario: Scenario) -> pd.DataFrame:
     """
     # Which stock is the food can depend on which the party has.
     own = {name: _PLENTY for name in scenario.rules.stocks if ("stocks", name) in scenario.own}
-    scenario = scenario.variant({"party": [{"members": [{"name": "Someone"}], **own}]})
+    members = scenario.tables["party"][0]["members"]
+    scenario = scenario.variant({"party": [{"members": members, **own}]})
     keys = [(diet, relieved) for diet in _DIETS for relieved in (False, True)]
     runs = Probed({key: _on_a_diet(scenario, *key) for key in keys}, _RUNS).play(keys)
     rows = []
@@ -42,7 +43,7 @@ def bite(scenario: Scenario) -> pd.DataFrame:
 
 def _on_a_diet(scenario: Scenario, diet: str, relieved: bool) -> Scenario:
     (food, water), gallons = _DIETS[diet], scenario.pack.party_key("gallons")
-    party = {"members": [{"name": "Someone"}], scenario.food_key: _PLENTY}
+    party = {"members": scenario.tables["party"][0]["members"], scenario.food_key: _PLENTY}
     shares = {scenario.food: food}
     if water < 1:
         party[gallons], shares[gallons] = _PLENTY, water

@@ -28,11 +28,22 @@ class RulebookData:
     """A row for each skill, stat and further key that the pack gives members and parties."""
     hunger: pd.DataFrame
     """A row for each `diet`, with the typical day of each of BITES; NaN if it does not come."""
+    needs: pd.DataFrame
+    """The `kind` and `name` of each thing that its rules name and a scenario must give."""
 
     @property
     def answer(self) -> list[str]:
         """How hard the pack is on a traveller, and how far its numbers can be trusted."""
-        return [sentence for sentence in (self._hardship(), self._origins()) if sentence]
+        sentences = self._needs(), self._hardship(), self._origins()
+        return [sentence for sentence in sentences if sentence]
+
+    def _needs(self) -> str:
+        said = []
+        for kind, names in self.needs.groupby("kind", sort=False)["name"]:
+            noun = kind if len(names) == 1 else "parties" if kind == "party" else f"{kind}s"
+            quoted = listing([f"“{name}”" for name in names])
+            said.append("a start date" if kind == "date" else f"the {noun} {quoted}")
+        return f"A scenario must give it {listing(said)}." if said else ""
 
     def _hardship(self) -> str:
         if self.hunger.empty:
