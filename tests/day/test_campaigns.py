@@ -234,3 +234,12 @@ def test_a_party_that_waits_for_supplies_takes_them_before_it_goes(order):
     parties += [walker(name="Mules", pace=12, from_="Home", journey=[mules])]
     runs = run({"ways": [way("Home", "Camp", 24)], "party": parties[::order]}).runs
     assert runs.set_index("party").loc["Envoy", ["days", "rations_left"]].tolist() == [3, 57]
+
+
+def test_the_last_meal_in_town_belongs_to_the_expedition_that_ends_there():
+    """Each has three meals in the Village at 2 coins, and pays 10 to enter the way each time."""
+    ground = valley(enter={"toll": "pay(coins, 10)"})
+    ground["places"] = {"Village": {"resupply": {"rations": 1}, "prices": {"rations": 2}}}
+    stops = ["Cave", DELVE[1]]
+    result = played(ground, **delvers(expeditions=3, journey=stops, rations=0, coins=500))
+    assert result.expeditions["cost"].tolist() == [2 * 10 + 3 * 2] * 3

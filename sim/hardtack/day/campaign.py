@@ -34,6 +34,8 @@ class Campaign:
         self.totals: dict[str, Callable[[], Expr]] = {}
         """What builds each running total, by what it measures. The party fills this in."""
         self._marks: dict[str, Slot] = {}
+        self._is_new, self._begun_at = truth_slot("expedition is new"), Slot("expedition begun at")
+        self._at_dusk: dict[str, Slot] = {}
         self._retreated = truth_slot("retreated", self.most)
         self._made = [truth_slot(f"made stop {n + 1}", self.most) for n in range(stops)]
 
@@ -77,9 +79,32 @@ class Campaign:
         retired = FALSE if context.party.retire is None else load(self.retired)
         return builder.let("is over", retired | (self.number >= self._limit))
 
-    def begin_the_next(self) -> None:
+    def begin_the_next(self, distance: Expr) -> None:
+        """`distance` is how far the party has come in all."""
         self.builder.count(self.expedition)
+        self.builder.store(self._is_new, TRUE)
+        self.builder.store(self._begun_at, distance)
         self.mark()
+
+    def begin_evening(self, distance: Expr) -> None:
+        """An evening spent where an expedition ended that day still belongs to that expedition."""
+        builder = self.builder
+        builder.store(self._is_new, load(self._is_new) & distance.equals(load(self._begun_at)))
+        with builder.when(load(self._is_new)):
+            for name, build in self.totals.items():
+                builder.store(self._at_dusk.setdefault(name, Slot(f"{name} at dusk")), build())
+
+    def end_evening(self) -> None:
+        builder = self.builder
+        with builder.when(load(self._is_new)):
+            grown = {
+                name: builder.let(name, build() - load(self._at_dusk[name]))
+                for name, build in self.totals.items()
+            }
+            with self._this_one() as position:
+                for name, marks in self._marks.items():
+                    builder.store(marks, load(marks, position) + grown[name], position)
+            builder.store(self._is_new, FALSE)
 
     def each_expedition(self) -> Iterator[tuple[int, dict[str | int, Expr]]]:
         """Once a run is over, what came of each: blank if it was never begun.

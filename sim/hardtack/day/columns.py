@@ -39,6 +39,7 @@ SHORT_OF, DAYS_SHORT, DEATHS_BY = "short_of_", "days_short_of_", "deaths_by_"
 DAYS_LOG, MEMBERS_LOG, STEPS_LOG = "days", "members", "steps"
 LOAD, CAPACITY = "load_lb", "capacity_lb"
 """Columns of the day logs, for a party that can carry only so much."""
+TIMES_REPLACED = "times_replaced"
 BY_EXPEDITION = "by expedition"
 """What the columns of the table `expeditions` measure. Each is `of` a number and a heading."""
 LEFT_BEHIND = "lb_left_behind"
@@ -386,6 +387,8 @@ def log_day(party: CompiledParty, any_move: bool) -> None:
             own["alive"] = roster.lives(member) | load(roster.away, member)
             if any_move:
                 own["in_party"] = ~load(roster.away, member)
+            if roster.replaces:
+                own[TIMES_REPLACED] = load(roster.replaced, member)
             for name, slot in roster.tracks.items():
                 if name not in ("fatigue", "hp"):
                     add(own, name, load(slot, member), "track")

@@ -200,7 +200,7 @@ class Journey:
             if campaign:
                 is_made = load(self.stop).equals(goals.home) & ~load(self.arrived)
                 with builder.when(is_made), builder.when(~campaign.is_over()):
-                    campaign.begin_the_next()
+                    campaign.begin_the_next(load(self.position.distance))
                     self.narrate_expedition()
                     builder.store(self.stop, 0)
                     builder.store(going, TRUE)

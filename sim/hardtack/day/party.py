@@ -126,6 +126,8 @@ class CompiledParty(PartyState):
         self._catch_up()
         carry_out_in_turn([order for order in self.orders if order.overtime])
         self.travel.make_camp()
+        if self.journey.campaign:
+            self.journey.campaign.begin_evening(load(self.position.distance))
         with self.builder.when(self.roster.anyone_alive()):
             self._run_scripts("dusk")
         self.probing.before_meal()
@@ -143,6 +145,8 @@ class CompiledParty(PartyState):
         self.builder.add([self.builder.routine("night", self._night_scripts, settles=True)])
         with self.builder.when(self.roster.anyone_alive()):
             self._run_scripts("bedtime", narrated=False)
+        if self.journey.campaign:
+            self.journey.campaign.end_evening()
         self.travel.follow_scripts()
         self.meals.end_the_night()
         self.supplies.put_away()

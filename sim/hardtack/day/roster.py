@@ -18,7 +18,7 @@ from hardtack.compiler.terms import (
 from hardtack.day.context import PartyContext, as_truth
 from hardtack.day.position import MOVE_INSTEAD, Position
 from hardtack.day.stats import Stats, member_in
-from hardtack.errors import suggest
+from hardtack.errors import Absent, suggest
 from hardtack.ir.statements import Call, Let, Routine, Store, reads_of, walk
 from hardtack.ir.values import (
     FALSE,
@@ -72,7 +72,9 @@ class Roster:
         self._cache: dict[Hashable, tuple[Call, Expr]] = {}
         self.at_first = lookup((self._listed & ~later).sum(axis=1) * 1.0, context.batch.cell)
         """How many set out."""
-        self._replaced = Slot("replaced", low=0)
+        self.replaced = Slot("replaced", low=0, length=self.size)
+        """How often a fresh member has taken each one's place."""
+        self.replaces = any(stop.replace for stop in context.party.journey or ())
         self._declare_built_in_names()
         self._declare_stats()
 
@@ -119,7 +121,7 @@ class Roster:
         builder, everyone = self.builder, self.everyone(self._called(name), dead_too=True)
         with everyone as member, builder.when(~(self.lives(member) | load(self.away, member))):
             builder.store(self.living, TRUE, member)
-            builder.increase(self._replaced, 1)
+            builder.store(self.replaced, load(self.replaced, member) + 1, member)
             self.context.narrate("roster", member, {"joined": True, "replaced": True})
             self.stats.start(member)
             then(member)
@@ -148,7 +150,8 @@ class Roster:
             hint = suggest(name, [member.name for member in context.party.members])
             raise MisuseError(
                 f"There is no member called {name}. {hint} "
-                "List one who joins on the way among the members, with `joins_later = true`."
+                "List one who joins on the way among the members, with `joins_later = true`.",
+                absent=Absent("member", name),
             )
         return self._named(name)
 
@@ -182,10 +185,11 @@ class Roster:
             self._move(member_in(scope, "in_party"), joins=False)
 
     def deaths(self) -> Expr:
-        def is_dead(member: Expr) -> Expr:
-            return number(~(self.lives(member) | load(self.away, member)))
+        def died(member: Expr) -> Expr:
+            is_dead = number(~(self.lives(member) | load(self.away, member)))
+            return is_dead + load(self.replaced, member) if self.replaces else is_dead
 
-        return self.across("dead", "total", is_dead, dead_too=True) + load(self._replaced)
+        return self.across("dead", "total", died, dead_too=True)
 
     def lives(self, member: Expr) -> Expr:
         return load(self.living, member)

@@ -10,7 +10,7 @@ import pandas as pd
 from hardtack.display import style, tips
 from hardtack.files.food import FOOD
 from hardtack.results.phrases import amount, percent
-from hardtack.results.troubles import Strike
+from hardtack.results.troubles import Strike, deaths
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -46,35 +46,34 @@ def timeline(ax: "Axes", members: pd.DataFrame, title: str, found: Sequence[Stri
     people = dict(iter(members.groupby("member", observed=True, sort=False)))
     if len(people) > MOST_MEMBERS:
         title += f" (the {MOST_MEMBERS} worst off of {len(people):,})"
-        worst = sorted(
-            people, key=lambda p: (people[p]["alive"].sum(), -people[p]["fatigue"].max())
-        )
+        worst = sorted(people, key=lambda name: _wellbeing(people[name]))
         people = {name: people[name] for name in worst[:MOST_MEMBERS]}
     first, peak, healthy = members["day"].min(), members["fatigue"].max(), members["hp"].max()
     hurt = healthy > 0 and any(own["hp"].nunique() > 1 for own in people.values())
     legend: dict[str, Artist] = {}
     for row, (member, own) in enumerate(people.items()):
-        own = own.iloc[: own["alive"].sum() + 1]
-        floor = row + 0.4
-        for name, met in _meals(np.where(_present(own), own["fed"], 1)).items():
+        died = _died(own)
+        is_shown, floor = own["alive"].to_numpy() | died, row + 0.4
+        for name, met in _meals(np.where(_present(own) & is_shown, own["fed"], 1)).items():
             if met.any():
                 legend[name] = _shade(ax, met, first, floor, *_MEALS[name])
         if (away := ~_present(own)).any():
             legend["not with the party"] = shade = _shade(ax, away, first, floor, style.PALE, 1)
             shade.set_zorder(4)
-        tops = floor - 0.8 * own["fatigue"].to_numpy() / (peak or 1)
+        tops = floor - 0.8 * own["fatigue"].where(is_shown).to_numpy() / (peak or 1)
         scale = f"0 to {amount(peak)}" if peak else "none"
         legend[f"fatigue ({scale})"] = stairs = _stairs(ax, tops, first, None)
         stairs.set(fill=False, color=style.BLUE, lw=1.8, zorder=3)
         if hurt:
-            tops = floor - 0.8 * np.clip(own["hp"].to_numpy() / healthy, 0, 1)
+            tops = floor - 0.8 * np.clip(own["hp"].where(is_shown).to_numpy() / healthy, 0, 1)
             (line,) = ax.plot(own["day"], tops, color=style.INK, lw=1.1, ls="--")
             legend[f"hit points (0 to {amount(healthy)})"] = line
-        if not own["alive"].iloc[-1]:
+        if died.any():
+            crosses = own["day"][died], np.full(died.sum(), row)
             (legend["death"],) = ax.plot(
-                own["day"].iloc[-1], row, "X", color=style.INK, ms=9, clip_on=False
+                *crosses, "X", color=style.INK, ms=9, clip_on=False, zorder=5
             )
-        tips.days(ax, own, partial(_night, member), row)
+        tips.days(ax, own[is_shown], partial(_night, member), row)
     found = _party_wide(found)
     for row, each in enumerate(found, len(people)):
         _shade(ax, each.nights, first, row + 0.4, style.RED if each.grave else style.ORANGE)
@@ -88,6 +87,15 @@ def timeline(ax: "Axes", members: pd.DataFrame, title: str, found: Sequence[Stri
     ax.set_xlim(0.5, last)
     style.whole_numbers(ax.xaxis)
     return style.label(ax, title, "day", legend=[(each, name) for name, each in legend.items()])
+
+
+def _died(own: pd.DataFrame) -> np.ndarray:
+    """For each of one member's days in one run, whether they died."""
+    return deaths(own, np.arange(len(own)) == 0)[:, 0]
+
+
+def _wellbeing(own: pd.DataFrame) -> tuple[int, int, float]:
+    return -_died(own).sum(), own["alive"].sum(), -own["fatigue"].max()
 
 
 def _present(members: pd.DataFrame) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy import ndarray
 
-from hardtack.day.columns import DAYS_SHORT, LOAD, Column
+from hardtack.day.columns import DAYS_SHORT, LOAD, TIMES_REPLACED, Column
 from hardtack.day.markers import MONEY
 from hardtack.files.food import FOOD
 from hardtack.results.labels import metric_named, metrics_of, stuff, words
@@ -17,6 +17,8 @@ from hardtack.results.metrics import measure
 GAVE_UP = "gave_up"
 OWN_CHOICE = "turn_back"
 """The cause of giving up that is the party's own rule."""
+
+RETREAT_LEG = "after turning back"
 
 _DUST = 1e-9
 
@@ -123,8 +125,7 @@ def _strikes(
             elif runs[DAYS_SHORT + column.of].to_numpy()[ends].any():
                 yield Strike(f"shortage of {stuff(column.of)}", share < 1 - _DUST, False, column)
         elif (column.measures, column.form) == ("deaths", "rate"):
-            dead = (~members["alive"].to_numpy()).reshape(len(days), -1).sum(axis=1)
-            yield Strike("death", dead > np.where(first, 0, np.roll(dead, 1)), True, column)
+            yield Strike("death", deaths(members, first).sum(axis=1) > 0, True, column)
         elif (column.measures, column.of) == ("outcome", "timed_out"):
             ended = (runs["outcome"] == column.name).to_numpy()[ends]
             yield Strike("running out of days", ended & last, True, column)
@@ -146,6 +147,16 @@ def _strikes(
             yield Strike(each.noun, each.size(days, name) > 0, column.measures == "lost", column)
 
 
+def deaths(members: pd.DataFrame, first: ndarray) -> ndarray:
+    """By night and member, whether they died that day. `first` marks the first night of each run.
+
+    One who is replaced before nightfall is never logged as dead.
+    """
+    so_far = (~members["alive"]).astype(int) + members.get(TIMES_REPLACED, 0)
+    counts = so_far.to_numpy().reshape(len(first), -1)
+    return counts > np.where(first[:, None], 0, np.roll(counts, 1, axis=0))
+
+
 def going_back(days: pd.DataFrame) -> ndarray:
     """For each night, whether the party has given up."""
     if not is_journey(days):
@@ -158,15 +169,24 @@ def camps(days: pd.DataFrame, legs: pd.DataFrame) -> tuple[ndarray, pd.DataFrame
 
     Nights after turning back go on a further leg. If runs leave the planned route, by a fork or
     by straying, its legs no longer say where they are, and one leg stands for all the ground.
+    Each expedition of a campaign is measured from its own start.
     """
-    along, back = days["distance"].to_numpy(), going_back(days)
+    trips, back = [days["run"]], going_back(days)
+    if is_campaign(days):
+        # The log has the next expedition from the night on which one ends.
+        numbers = days[logged(days, "expedition", "party")]
+        trips.append(numbers.groupby(days["run"]).shift(fill_value=1))
+        before = (days["distance"] - days["marched"]).groupby(trips).transform("first")
+        days = days.assign(distance=days["distance"] - before)
+        back = pd.Series(back, days.index).groupby(trips).cummax().to_numpy()
+    along = days["distance"].to_numpy()
     if is_journey(days) and _leave_the_route(days[~back], legs):
-        legs = _leg("the journey", 0, max(along[~back].max(), 1))
+        legs = _leg("the journey", 0, along[~back].max(initial=1))
     end = float(legs["end"].iloc[-1])
     if not back.any():
         return np.minimum(along, end), legs
-    since = (days["marched"] * back).groupby(days["run"]).cumsum().to_numpy().clip(1e-6)
-    further = _leg("after turning back", end, end + max(since.max(), end / 10))
+    since = (days["marched"] * back).groupby(trips).cumsum().to_numpy().clip(1e-6)
+    further = _leg(RETREAT_LEG, end, end + max(since.max(), end / 10))
     along = np.where(back, end + since, np.minimum(along, end))
     return along, pd.concat([legs, further])
 
@@ -180,6 +200,13 @@ def is_journey(days: pd.DataFrame) -> bool:
     at, goal = (logged(days, name, "party") for name in ("at", "bound_for"))
     told = all(name in days and days[name].dtype == "category" for name in (at, goal))
     return told and bool(days[goal].notna().all())
+
+
+def is_campaign(days: pd.DataFrame) -> bool:
+    """Whether the logs number expeditions. A party that makes none has 0 among those that do."""
+    name = logged(days, "expedition", "party")
+    is_counted = is_journey(days) and name in days and days[name].dtype.kind == "i"
+    return is_counted and bool(days[name].all())
 
 
 def _leave_the_route(days: pd.DataFrame, legs: pd.DataFrame) -> bool:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import pandas as pd
 
-from hardtack.day.columns import Column
+from hardtack.day.columns import TIMES_REPLACED, Column
 from hardtack.questions.run.expect import Expectation
 from hardtack.questions.run.expeditions import KEYS
 from hardtack.questions.run.places import PLACE_COLUMNS
@@ -111,7 +111,7 @@ class RunData(OnTheMap):
     def strikes(self, party: str) -> list[Strike]:
         """The nights of a party's day logs on which each trouble strikes."""
         if party not in self._strikes:
-            tables = self.days, self.members[["party", "alive"]], self.runs
+            tables = self.days, self.members.filter(["party", "alive", TIMES_REPLACED]), self.runs
             days, members, runs = (self.rows_of(party, table) for table in tables)
             columns = [c for c in self.columns_of(party) if not self.about.repeats_hunger(c)]
             self._strikes[party] = strikes(days, members, runs, columns)

@@ -11,7 +11,7 @@ import pandas as pd
 from hardtack.display import logs, style, tips
 from hardtack.questions.run.party import PartyResult
 from hardtack.results.phrases import amount, percent
-from hardtack.results.troubles import Strike, camps
+from hardtack.results.troubles import RETREAT_LEG, Strike, camps, is_campaign
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,6 +54,9 @@ def troubles(ax: "Axes", party: PartyResult, found: Mapping[str, Sequence[Strike
     ax.hlines(np.arange(1, len(own)), 0, edges[-1], color=style.GREY, lw=0.5)
     ax.set(xlim=(0, edges[-1]), ylim=(len(own), -0.45), yticks=[])
     _name_legs(ax, legs)
+    turn = legs["start"].iloc[-1] if legs["name"].iloc[-1] == RETREAT_LEG else edges[-1]
+    if turn < edges[-1]:
+        _count_afresh(ax, turn)
     legend: list[style.LegendEntry] = []
     if (furthest := edges[stretch.max() + 1]) < edges[-1]:
         shade = ax.axvspan(furthest, edges[-1], color=style.PALE, lw=0, zorder=0)
@@ -61,17 +64,26 @@ def troubles(ax: "Axes", party: PartyResult, found: Mapping[str, Sequence[Strike
 
     def told(at: int) -> str:
         leg = legs["name"].iloc[np.searchsorted(legs["end"].to_numpy()[:-1], edges[at], "right")]
-        lines = [
-            f"{leg}, {amount(edges[at])} to {amount(edges[at + 1])} {unit}: {nights[at]:,} nights"
-        ]
+        start, end = edges[at : at + 2] - (turn if edges[at] >= turn else 0)
+        lines = [f"{leg}, {amount(start)} to {amount(end)} {unit}: {nights[at]:,} nights"]
         if nights[at]:
             for each, counts in zip(own, struck, strict=True):
                 lines.append(f"{each.name}: {percent(counts[at] / nights[at])}")
         return "\n".join(lines)
 
     tips.add(ax, ((span, None, told(at)) for at, span in enumerate(pairwise(edges))))
-    x = f"{unit} from the start (from {logs.logged_runs(days)})"
+    origin = "into an expedition" if is_campaign(days) else "from the start"
+    if turn < edges[-1]:
+        origin += " or retreat" if is_campaign(days) else " or the turn"
+    x = f"{unit} {origin} (from {logs.logged_runs(days)})"
     return style.label(ax, title, x, legend=legend)
+
+
+def _count_afresh(ax: "Axes", turn: float) -> None:
+    """Numbers the axis from 0 again where retreats begin."""
+    ticks, end = ax.get_xticks(), ax.get_xlim()[1]
+    out, back = ticks[ticks < turn - 0.05 * end], ticks[ticks <= end - turn]
+    ax.set_xticks([*out, *(turn + back)], [*map(amount, out), *map(amount, back)])
 
 
 def _stretches(legs: pd.DataFrame, least: float) -> np.ndarray:

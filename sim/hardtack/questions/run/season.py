@@ -1,14 +1,18 @@
 """What `run` says and shows of a season of expeditions."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from hardtack.day.columns import Column
 from hardtack.day.markers import MONEY
 from hardtack.display import style
 from hardtack.display.page import Table
+from hardtack.map.graph import place_key
 from hardtack.questions.run.expeditions import AMOUNTS, REACHED
 from hardtack.questions.run.story import Story, in_share
 from hardtack.results.labels import metric_named
@@ -73,18 +77,35 @@ def _typical(values: pd.Series) -> float:
     return float(values.quantile(0.5, "lower"))
 
 
-def tables(expeditions: pd.DataFrame, several: bool) -> list[Table]:
+def tables(expeditions: pd.DataFrame, several: bool, columns: Sequence[Column]) -> list[Table]:
     """For the screen, an even choice of the expeditions; and if that leaves any out, them all."""
+    places = {place_key(each.of): each.of for each in columns if each.measures == "reached"}
+    table = partial(_table, several=several, places=places)
     step = ceil(len(expeditions) / _MOST_ROWS)
     if step <= 1:
-        return [_table(expeditions, several)]
+        return [table(expeditions)]
     numbers = expeditions["expedition"]
     some = expeditions[(numbers % step == 0) | (numbers == 1)]
-    return [_table(some, several), _table(expeditions, several, "Every expedition", detail=True)]
+    return [table(some), table(expeditions, title="Every expedition", detail=True)]
+
+
+def _heading(name: str, places: Mapping[str, str]) -> str:
+    """`places` has each place's own spelling, by its key."""
+    key = name.removeprefix(REACHED)
+    place, _, stop = key.rpartition("_")
+    if key != name and key in places:
+        return f"reached {places[key]}"
+    if key != name and place in places:
+        return f"reached {places[place]} (stop {stop})"
+    return _HEADINGS.get(name, style.words(name))
 
 
 def _table(
-    rows: pd.DataFrame, several: bool, title: str = "Expeditions", detail: bool = False
+    rows: pd.DataFrame,
+    several: bool,
+    places: Mapping[str, str],
+    title: str = "Expeditions",
+    detail: bool = False,
 ) -> Table:
     """Without the columns in which nothing happens, or that always do."""
     cells = {"party": list(rows["party"])} if several else {}
@@ -97,7 +118,7 @@ def _table(
             ]
         elif rows[name].any() and not (name.startswith(REACHED) and rows[name].min() == 1):
             shares = [percent(share) if share == share else "" for share in rows[name]]
-            cells[_HEADINGS.get(name, style.words(name))] = shares
+            cells[_heading(name, places)] = shares
     note = "“Began” is a share of all runs, and the rest are of the runs that began it."
     lines = list(zip(*cells.values(), strict=True))
     return Table(title, list(cells), lines, keys=keys, note=note, detail=detail)

@@ -24,7 +24,9 @@ def tables(result: RunData) -> list[Table]:
     """The two that say most are for the screen, and the rest for the report."""
     parties = [PartyResult(result, name) for name in result.parties]
     found = [_parties(parties)] if len(parties) > 1 else [_outcomes(parties[0])]
-    by_expedition, *in_full = season.tables(result.expeditions, len(parties) > 1)
+    by_expedition, *in_full = season.tables(
+        result.expeditions, len(parties) > 1, result.about.columns
+    )
     found += [_expectations(result), by_expedition, _places(result)]
     rest = []
     if len(parties) > 1:
