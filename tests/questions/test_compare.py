@@ -212,3 +212,24 @@ def test_both_routes_are_drawn_on_one_map(here):
         assert lengths["distance"].sum().to_dict() == {"baseline": 24, "detour": 48}
         (ax,) = each.plot("routes").axes
         assert {"baseline", "detour"} <= {text.get_text() for text in ax.get_legend().texts}
+
+
+def test_a_change_that_comes_from_runs_cut_short_is_put_down_to_its_own_variant():
+    """Ada is paid 1 coin a day for 10 days, unless she turns for home at the second dawn."""
+    party = {"rations": 20, "coins": 50}
+    scenario = trip(route=[leg(distance=240)], max_days=20, party=party)
+    scenario["party"]["members"] = [{"name": "Ada", "wage": 1}]
+    variants = {"fright": {"party.turn_back": "day == 2"}, "a rise": {"party.members.Ada.wage": 2}}
+    answer = compare(scenario, variants=variants, runs=20).answer
+    assert (
+        answer[-1] == "With fright, the change in cost comes mostly from runs that do not arrive."
+    )
+
+
+def test_lists_of_orders_are_named_by_what_they_order():
+    orders = [{"do": "hunt", "hours": 2}, {"do": "forage"}]
+    result = compare(ten_days(), variants=[{"party.orders": orders}], runs=20)
+    assert result.answer[0].startswith("With orders hunt (hours 2) and forage, ")
+    assert set(result.table["variant"]) == {
+        'party.orders=[{do = "hunt", hours = 2}, {do = "forage"}]'
+    }

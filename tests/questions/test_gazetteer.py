@@ -205,3 +205,11 @@ MANY = [way("Hub", f"P{n}", 1) for n in range(limits.GAZETTEER_PLACES)]
 def test_what_cannot_be_charted_is_refused(ground, options, said):
     with pytest.raises(ScenarioError, match=said):
         gazetteer(trip(ground), **options)
+
+
+def test_ranges_of_days_are_explained_only_if_there_are_any():
+    steady = gazetteer(trip(line(48)))
+    assert "are a range" not in steady.markdown + steady.view_tables()[0].note
+    dicey = gazetteer(trip(line(48, march={"mud": "0 if happens(0.4) else 1"})), runs=100)
+    assert "are a range" in dicey.markdown
+    assert "are a range" in dicey.view_tables()[0].note

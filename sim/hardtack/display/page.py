@@ -45,7 +45,8 @@ class Table:
 
     def is_numeric(self, column: int) -> bool:
         """Whether it holds figures. A date that goes on in words, after a comma, is none."""
-        cells = [row[column] for row in self.rows if row[column] not in ("", "-", "n/a", "cannot")]
+        blanks = "", "-", "n/a", "cannot", "shut"
+        cells = [row[column] for row in self.rows if row[column] not in blanks]
         return all(
             cell.lstrip("+-")[:1].isdigit() and not re.search(", [a-z]", cell) for cell in cells
         )
@@ -185,7 +186,7 @@ def setting(value: object) -> str:
     """A setting's value as a label."""
     if hasattr(value, "item"):
         value = value.item()
-    return value if isinstance(value, str) else show(value)
+    return value if isinstance(value, str) else show(value, with_tables=True)
 
 
 def chosen(option: str, wanted: str | None, known: Sequence[str]) -> list[str]:

@@ -36,12 +36,13 @@ def percent(share: float) -> str:
     if share != share:
         return "n/a"
     rare = min(abs(share), abs(1 - abs(share)))
-    if rare < 1e-12:
+    rare = rounded(rare, 12)  # 1 - 0.9999 is a little under 0.0001
+    if not rare:
         digits = 0
     elif rare >= 0.001:
         digits = 1
     else:
-        digits = 2 if rare >= 0.0001 else 4
+        digits = -floor(log10(rare)) - 2
     return f"{fixed(100 * share, digits)}%"
 
 
@@ -96,7 +97,7 @@ def figures(metric: str, change: float, low: float, high: float, sign: str = "+"
     if not high - low > 1e-9:
         return [("+" if sign == "+" and change > 0 else "") + amount(scaled[0])]
     places = max(-floor(log10((scaled[2] - scaled[1]) / 6)), 0)
-    return [f"{each:{sign},.{places}f}" if each else "0" for each in scaled]
+    return [f"{each:{sign},.{places}f}" if round(each, places) else "0" for each in scaled]
 
 
 def change_with_interval(

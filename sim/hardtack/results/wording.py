@@ -24,6 +24,8 @@ from hardtack.results.phrases import (
 from hardtack.results.settings import SettingName
 
 MOST_WORDS = 60
+_LONGEST_VALUE = 60
+_NAMING_KEYS = "do", "name", "to", "terrain"
 _THEY, _TRIP = "they ", "the trip "
 _WHOLE = {"0%": "none", "100%": "all"}
 _BOUNDS = {"<=": "at most ", "<": "under ", ">=": "at least ", ">": "over ", "=": ""}
@@ -128,10 +130,26 @@ def value_text(value: object) -> str:
     value = value.item() if hasattr(value, "item") else value
     if isinstance(value, bool):
         return "on" if value else "off"
+    if isinstance(value, dict):
+        return _entries_text([value])
+    if isinstance(value, list | tuple) and any(isinstance(each, dict) for each in value):
+        return _entries_text(value)
     text = " ".join(value.split()) if isinstance(value, str) else show(value)
     if text[:4].isdigit() and (day := GREGORIAN.find(text)) is not None:
         return GREGORIAN.text(day)
     return text.replace("_", " ") if text.isidentifier() else text
+
+
+def _entries_text(entries: Sequence[object]) -> str:
+    """Orders, members, stops or legs: "hunt (hours 4) and fish", or only names if that is long."""
+    names, whole = [], []
+    for entry in entries:
+        keys = dict(entry) if isinstance(entry, dict) else {"name": entry}
+        name = next((value_text(keys.pop(key)) for key in _NAMING_KEYS if key in keys), "")
+        rest = ", ".join(f"{value_text(key)} {value_text(item)}" for key, item in keys.items())
+        names.append(name or rest or "empty")
+        whole.append(f"{name} ({rest})" if name and rest else names[-1])
+    return listing(whole) if len(listing(whole)) <= _LONGEST_VALUE else some(names, 5)
 
 
 def value_texts(values: Iterable[object], calendar: Calendar) -> dict[object, str]:

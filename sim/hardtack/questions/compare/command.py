@@ -85,6 +85,7 @@ def compare(
     )
     rows = [row for c in found for row in _rows(cells[0], cells[c], names[c], found[c])]
     table, read = pd.DataFrame(rows), pairings.parameters_read
+    called = _numbered([_called(name, cells, n, changes) for n, name in enumerate(names)])
     return CompareResult(
         about=describe(cells[0], programs, budget.seed, command, files, notes, read=read),
         scenario=cells[0],
@@ -92,7 +93,7 @@ def compare(
         baseline=names[0],
         metrics=list(dict.fromkeys(chosen)),
         changes={names[cell]: differences(cells[0], cells[cell]) for cell in found},
-        called={name: _called(name, cells, n, changes) for n, name in enumerate(names)},
+        called=dict(zip(names, called, strict=True)),
         endless=_endless(table, cells),
         **routes_of(dict(zip(names, cells, strict=True)), budget),
     )
@@ -166,6 +167,11 @@ def _labels(
             f"is given {len(labels)} times, for {len(names)} scenarios and variants. Remove one."
         )
     names[: len(labels)] = [str(own or name) for own, name in zip(labels, names, strict=False)]
+    return _numbered(names)
+
+
+def _numbered(names: list[str]) -> list[str]:
+    """Names that are alike are told apart by their positions."""
     return [name if names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
 
 

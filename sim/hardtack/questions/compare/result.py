@@ -22,6 +22,7 @@ from hardtack.results.wording import Fact, change, opening
 
 CUT_SHORT = "cut short"
 """The verdict on a clear difference that comes mostly from runs that die or time out."""
+UNEARNED = "comes mostly from runs that do not arrive"
 _MUCH, _SLIGHTLY = 0.2, 0.03
 """The changes in a rate that make a trip much safer, and only a little."""
 
@@ -249,9 +250,13 @@ class CompareData(Judged):
                 if gap <= endings.MARGIN and all(f.metric in had for f in toll):
                     where += f", {'much ' if gap else ''}as before"
                 return f"{where}, {self.say(each.rows['after'], toll, self._whose(each))}"
-        for each in findings:
+        for each in [*told, *findings]:
             cut = each.rows.index[each.rows["verdict"] == CUT_SHORT]
             main = self.metrics or self.usual(Prominence.ANSWER, [])
             if unearned := [self.label(metric) for metric in main if metric in cut]:
-                return f"the change in {listing(unearned[:2])} comes only from runs that end early"
+                whose = f" for {self._whose(each)}" if self._whose(each) else ""
+                remark = f"the change in {listing(unearned[:2])}{whose} {UNEARNED}"
+                if self.table["variant"].nunique() == 1:
+                    return remark
+                return f"with {self.name(each.variant)}, {remark}"
         return ENDLESS if self.endless else ""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hardtack.display import style, tips
 from hardtack.display.page import Chart, Table, chosen
-from hardtack.questions.compare.result import CUT_SHORT, CompareData, Difference
+from hardtack.questions.compare.result import CUT_SHORT, UNEARNED, CompareData, Difference
 from hardtack.questions.compare.routes import route_charts
 from hardtack.questions.replay.diaries import WithDiaries
 from hardtack.results.labels import is_share, measure_of
@@ -18,7 +18,6 @@ from hardtack.results.phrases import change_with_interval, figure, listing
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_UNEARNED = "comes mostly from runs that do not arrive"
 _MARKS = {UNCLEAR: " ?", CUT_SHORT: " !"}
 
 
@@ -55,7 +54,7 @@ def _side_by_side(result: CompareData) -> Table:
     if UNCLEAR in verdicts:
         notes.append(f"? The change {LIKE_ZERO}.")
     if CUT_SHORT in verdicts:
-        notes.append(f"! The change {_UNEARNED}.")
+        notes.append(f"! The change {UNEARNED}.")
     return Table("What changes", [*keys, *names], lines, keys=len(keys), note=" ".join(notes))
 
 
@@ -90,7 +89,7 @@ def _in_full(result: CompareData, table: pd.DataFrame) -> Table:
     if UNCLEAR in verdicts:
         notes.append(f"Unclear: it {LIKE_ZERO}.")
     if CUT_SHORT in verdicts:
-        notes.append(f"Cut short: it {_UNEARNED}.")
+        notes.append(f"Cut short: it {UNEARNED}.")
     if same := [result.label(row.metric) for row in rows if row.verdict == SAME]:
         notes.append(f"No run differs in {listing(same, 'or')}.")
     title = f"From {result.name(result.baseline)} to {result.name(variant)}"
@@ -122,7 +121,7 @@ def charts(result: CompareData, metric: str | None = None, party: str | None = N
         f"line the 95% interval. A hollow dot {LIKE_ZERO}."
     )
     if any(CUT_SHORT in set(part["verdict"]) for part in parts):
-        caption += f" A cross {_UNEARNED}."
+        caption += f" A cross {UNEARNED}."
     height = 0.25 + 0.27 * max(map(len, parts), default=1)
     return [Chart("differences", caption, panels, height=height), *route_charts(result)]
 

@@ -190,11 +190,20 @@ def players_copy(result: GazetteerData) -> Handout:
     )
 
 
+def range_of_days(table: pd.DataFrame) -> list[str]:
+    """The sentence that explains days such as 3–5, if any trip has them."""
+    if [*map(_figure, table["days"])] == [*map(_figure, table["days_90"])]:
+        return []
+    return [
+        "Where days are a range, the first figure is usual, and nine trips in ten take no more "
+        "than the second."
+    ]
+
+
 def _key(result: GazetteerData, table: pd.DataFrame, enough: str) -> list[str]:
     said = [
         "Find where you start down the side, and where you are going along the top.",
-        "Where there are two figures for days, the first is usual, and nine trips in ten take no "
-        "more than the second.",
+        *range_of_days(table),
         f"The {result.about.food} are for a whole party of {result.members:,}{enough}.",
     ]
     if result.restocks:

@@ -5,7 +5,13 @@ from functools import cached_property
 
 from hardtack.display.base import Shown
 from hardtack.display.page import Chart, Table
-from hardtack.questions.gazetteer.handout import MAP_FILE, Handout, players_copy, referees_copy
+from hardtack.questions.gazetteer.handout import (
+    MAP_FILE,
+    Handout,
+    players_copy,
+    range_of_days,
+    referees_copy,
+)
 from hardtack.questions.gazetteer.result import GazetteerData
 from hardtack.results.disk import Content
 from hardtack.results.labels import words
@@ -55,9 +61,9 @@ class GazetteerResult(GazetteerData, Shown):
 
     def view_tables(self) -> list[Table]:
         copy = self.referee
-        note = "Of two figures for days, the first is usual and nine trips in ten stay within the "
-        note += "second." + (" † marks a danger." if copy.dangers else "")
-        note += " Once it is saved, print referee/gazetteer.html and players/gazetteer.html."
+        notes = range_of_days(copy.table) + (["† marks a danger."] if copy.dangers else [])
+        printing = "Once it is saved, print referee/gazetteer.html and players/gazetteer.html."
+        note = " ".join([*notes, printing])
         is_small = len(copy.places) <= _MOST_ACROSS
         dangers = [
             [self.trip_name(row), self.say(row, self.troubles(row))]

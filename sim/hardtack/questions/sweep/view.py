@@ -63,11 +63,13 @@ def tables(result: SweepData) -> list[Table]:
     if len(result.keys) == 2 and table[result.keys].nunique().min() <= _MOST_ACROSS:
         return [_grid(result, note), every]
     short = [*labels, *([figure(metric, value) for value in table[metric]] for metric in metrics)]
-    if not result.sound.all():
-        heads.append("")
-        short.append(["" if sound else "!" for sound in result.passes()])
+    leading = len(keys)
+    if not result.sound.all():  # as a key, it is repeated if the table has to be split
+        heads.insert(leading, "")
+        short.insert(leading, ["" if sound else "!" for sound in result.passes()])
+        leading += 1
     lines = list(zip(*short, strict=True))
-    return [Table("Every cell", heads, lines, keys=len(keys), note=note, brief=True), every]
+    return [Table("Every cell", heads, lines, keys=leading, note=note, brief=True), every]
 
 
 def _grid(result: SweepData, note: str) -> Table:
