@@ -228,5 +228,5 @@ def test_the_shipped_example_is_in_the_first_format_and_opens_whole():
     assert json.loads((folder / "result.json").read_text("utf-8"))["format"] == 1
     result = hardtack.read(folder)
     assert len(result.runs) == 10_000
-    assert result.days["run"].nunique() == result.members["run"].nunique() == 100
+    assert result.days["run"].nunique() == result.members["run"].nunique() == 300
     assert result.metrics().loc["days", "estimate"] == pytest.approx(result.runs["days"].mean())
