@@ -10,9 +10,8 @@ import hardtack
 from hardtack.backends.native import kernel
 from hardtack.day.program import Program
 from hardtack.engine import simulation
-from hardtack.engine.cohort import Job
 from hardtack.engine.simulation import Simulation
-from helpers import LONG_ROAD, run, trip
+from helpers import LONG_ROAD, assert_native_agrees, run, trip
 
 pytest.importorskip("llvmlite")
 
@@ -52,9 +51,7 @@ def test_a_forced_back_end_hides_no_failure(monkeypatch):
 def test_powers_have_the_interpreters_bits():
     """Windows has two C libraries, whose powers differ about once in 1,600."""
     scenario = hardtack.load(trip(record={"power": "(1d1000 / 97) ** (1d1000 / 331)"}))
-    played, jobs = Simulation(Program([scenario]), lanes=8), [Job(0, 0, 30_000)]
-    native = played.play(jobs, 0, played.choose(1)).values
-    assert native.tobytes() == played.play(jobs, 0).values.tobytes()
+    assert_native_agrees([scenario], runs=30_000, lanes=8, seed=0)
 
 
 # Presses Ctrl-C once a worker has begun to compile, and keeps that worker inside LLVM for a while.

@@ -9,13 +9,11 @@ import pytest
 
 import hardtack
 from hardtack.day.program import Program
-from hardtack.engine.cohort import Job
 from hardtack.engine.exact import ExactDay
-from hardtack.engine.simulation import Simulation
 from hardtack.language.dice import faces_of
 from hardtack.language.syntax import parse_formula
 from hardtack.questions.shared.parameters import Parameters
-from helpers import assert_distribution, assert_mean, cli, refusal, run, trip
+from helpers import assert_distribution, assert_mean, assert_native_agrees, cli, refusal, run, trip
 
 
 def mean(count, sides, of):
@@ -347,13 +345,7 @@ def test_whoever_a_members_own_script_harms_dies_at_once():
 
 
 def test_native_code_plays_every_new_part_as_the_interpreter_does(all_scripts):
-    simulation, jobs = Simulation(Program([all_scripts]), lanes=16), [Job(0, 0, 64)]
-    played = simulation.play(jobs, 1, None)
-    interpreted = played.values
-    kernel = simulation.choose(64)
-    assert kernel
-    played = simulation.play(jobs, 1, kernel)
-    np.testing.assert_array_equal(played.values, interpreted)
+    assert_native_agrees([all_scripts], runs=64)
 
 
 def attempting(script, **top):

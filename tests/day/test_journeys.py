@@ -10,8 +10,6 @@ import pytest
 
 import hardtack
 from hardtack.day.program import Program, legs_of, structure
-from hardtack.engine.cohort import Job
-from hardtack.engine.simulation import Simulation
 from hardtack.errors import ScenarioError, ScenarioWarning
 from hardtack.files.export import SCENARIO_FILE, standalone, to_toml
 from hardtack.files.pack import built_in_names
@@ -21,7 +19,7 @@ from hardtack.questions.shared.living import Land, Spot
 from hardtack.questions.shared.parameters import Parameters
 from hardtack.questions.shared.survey import ProbeGround
 from hardtack.results.troubles import camps
-from helpers import refusal
+from helpers import assert_native_agrees, refusal
 from journeys import FORK, ending, grass, line, one, trip, walker, way
 
 THERE_AND_BACK = [{"to": "end", "stay": 3}, "start"]
@@ -430,16 +428,7 @@ def test_a_cell_of_a_sweep_strays_as_it_does_alone():
 
 
 def test_native_code_plays_a_map_as_the_interpreter_does():
-    simulation, jobs = (
-        Simulation(Program([hardtack.load(random_map(7))]), lanes=16),
-        [Job(0, 0, 48)],
-    )
-    played = simulation.play(jobs, 1, None)
-    interpreted = played.values
-    kernel = simulation.choose(48)
-    assert kernel
-    played = simulation.play(jobs, 1, kernel)
-    np.testing.assert_array_equal(played.values, interpreted)
+    assert_native_agrees([hardtack.load(random_map(7))], runs=48)
 
 
 @pytest.mark.parametrize("seed", range(3))

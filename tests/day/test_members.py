@@ -2,14 +2,11 @@
 
 import math
 
-import numpy as np
 import pytest
 
 import hardtack
-from hardtack.day.program import Program
-from hardtack.engine.cohort import Job
-from hardtack.engine.simulation import Simulation
-from helpers import assert_share, column, leg, refusal, run, trip
+from hardtack.backends.native.kernel import processor
+from helpers import assert_native_agrees, assert_share, column, leg, refusal, run, trip
 
 PORTERS = [
     {"name": "Ada"},
@@ -137,10 +134,6 @@ def test_native_code_plays_all_of_it_as_the_interpreter_does():
         record={"spring": {"first_day": "month == 3 and fed < 1"}, "low": {"lowest": "coins"}},
     )
     loaded = hardtack.load(scenario)
-    program = Program([loaded, loaded.variant({"start": "2027-02-28"})])
-    jobs = [Job(0, 0, 40), Job(1, 0, 40)]
-    simulation = Simulation(program, lanes=16)
-    if not (kernel := simulation.choose(80)):
+    if not processor():
         pytest.skip("there is no native code here")
-    slow, fast = simulation.play(jobs, 1), simulation.play(jobs, 1, kernel)
-    np.testing.assert_array_equal(slow.values, fast.values)
+    assert_native_agrees([loaded, loaded.variant({"start": "2027-02-28"})], runs=40)

@@ -6,8 +6,7 @@ import pytest
 import hardtack
 from hardtack.day import router
 from hardtack.day.program import Program, legs_of
-from hardtack.engine.cohort import Job
-from hardtack.engine.simulation import Simulation
+from helpers import assert_native_agrees
 from journeys import daily, ending, grass, line, one, played, trip, way
 
 SWAMP_OR_ROUND = [way("A", "B", 12, "swamp"), way("A", "B", 48)]
@@ -183,11 +182,8 @@ def test_native_code_chooses_again_as_the_interpreter_does(whole, monkeypatch):
         {"march.snow": "1 / (1 + snow) if terrain == 'hills' else 1"} if whole else {}
     )
     cells = [base.variant({"values.speed.hills": speed}) for speed in (0.3, 1)]
-    simulation = Simulation(Program(cells), lanes=16)
-    jobs, kernel = [Job(0, 0, 40), Job(1, 0, 40)], simulation.choose(80)
-    interpreted = simulation.play(jobs, 1).values
-    np.testing.assert_array_equal(simulation.play(jobs, 1, kernel).values, interpreted)
-    assert kernel and any(hasattr(site, "row") for site in kernel.layout.words)
+    kernel = assert_native_agrees(cells, runs=40)
+    assert any(hasattr(site, "row") for site in kernel.layout.words)
 
 
 def test_cells_that_go_the_same_ways_share_their_tables():

@@ -12,6 +12,9 @@ import numpy as np
 import pytest
 
 import hardtack
+from hardtack.day.program import Program
+from hardtack.engine.cohort import Job
+from hardtack.engine.simulation import Simulation
 
 ROOT = Path(__file__).parents[2]
 SCENARIOS = ROOT / "scenarios"
@@ -68,6 +71,16 @@ def assert_share(happened, chance):
     error = math.sqrt(chance * (1 - chance) / len(happened))
     slack = 1 / len(happened) if error else 0  # counts are whole, which matters for rare events
     assert happened.mean() == pytest.approx(float(chance), abs=SIGMAS * error + slack + 1e-12)
+
+
+def assert_native_agrees(cells, runs, lanes=16, seed=1):
+    """Native code gives the interpreter's bits for some runs of each cell. Returns the kernel."""
+    simulation = Simulation(Program(cells), lanes=lanes)
+    jobs, kernel = [Job(cell, 0, runs) for cell in range(len(cells))], simulation.choose(runs)
+    assert kernel
+    native, interpreted = simulation.play(jobs, seed, kernel), simulation.play(jobs, seed)
+    np.testing.assert_array_equal(native.values.view(np.int64), interpreted.values.view(np.int64))
+    return kernel
 
 
 def cli(*arguments):
