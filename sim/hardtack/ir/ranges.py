@@ -5,14 +5,14 @@ how often that can happen, which the caps of loops and the number of days decide
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import inf, isfinite
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
-from hardtack.ir.statements import Block, Call, Each, Let, Loop, Routine, Store
+from hardtack.ir.statements import Block, Call, Each, Let, Loop, Routine, Store, reads_of
 from hardtack.ir.values import (
     OPERATORS,
     Const,
@@ -105,7 +105,7 @@ class Ranges:
         for store, times in self._stores.items():
             stores.setdefault(store.slot, {})[store] = times
         sources = {
-            slot: _reads([*self._firsts.get(slot, ()), *(store.args[0] for store in own)])
+            slot: reads_of([*self._firsts.get(slot, ()), *(store.args[0] for store in own)])
             for slot, own in stores.items()
         }
         widenings: Counter[Slot] = Counter()
@@ -184,10 +184,6 @@ class Ranges:
 
 def _declared(slot: Slot) -> Range:
     return Range(min(slot.low, 0), max(slot.high, 0), inf)
-
-
-def _reads(exprs: Iterable[Expr]) -> frozenset[Slot]:
-    return frozenset().union(*(expr.reads for expr in exprs))
 
 
 def _hull_of_any(ranges: Sequence[Range | None]) -> Range | None:

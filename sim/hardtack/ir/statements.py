@@ -30,7 +30,7 @@ class Statement:
 
     @cached_property
     def reads(self) -> frozenset[Slot]:
-        return frozenset().union(*(part.reads for part in (*self.args, *self.inner)))  # type: ignore[attr-defined]
+        return reads_of([*self.args, *self.inner])
 
     @cached_property
     def writes(self) -> frozenset[Slot]:
@@ -208,8 +208,8 @@ def writes_of(block: Iterable[Statement]) -> frozenset[Slot]:
     return frozenset().union(*(statement.writes for statement in block))
 
 
-def reads_of(block: Iterable[Statement]) -> frozenset[Slot]:
-    return frozenset().union(*(statement.reads for statement in block))
+def reads_of(code: Iterable[Statement | Expr]) -> frozenset[Slot]:
+    return frozenset().union(*(each.reads for each in code))
 
 
 def branch(test: Expr, then: Iterable[Statement], otherwise: Iterable[Statement] = ()) -> If:
