@@ -64,7 +64,7 @@ class Mentions:
 
     def times(self, name: str) -> int:
         """Built-in text does not count for a name of the user's own, which it cannot mean."""
-        is_own = any(n == name and section in NAMES for section, n in self.declared)
+        is_own = any(Declaration(section, name) in self.declared for section in NAMES)
         return (self.base.own_mentions if is_own else self.base.mentioned)[name] + self.own[name]
 
     @cached_property
