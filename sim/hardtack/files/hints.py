@@ -6,6 +6,7 @@ from hardtack.errors import show
 from hardtack.files.land_schema import Leg, Site, Stop
 from hardtack.files.pack_schema import Rules
 from hardtack.files.scenario_schema import Member, Order, Party, Trip
+from hardtack.files.toml import is_number
 
 _EVERYDAY_NAMES = {
     **dict.fromkeys(("water", "drink", "waterskins"), "gallons"),
@@ -19,7 +20,7 @@ _EVERYDAY_NAMES = {
 def known_as(key: str, value: object, known: Collection[str]) -> str:
     """The remedy for an amount given under an everyday name, such as `water = 24`, or ""."""
     name = _EVERYDAY_NAMES.get(key)
-    if name in known and type(value) in (int, float):
+    if name in known and is_number(value):
         return f"Here it is called {name}: write {name} = {show(value)}."
     return ""
 

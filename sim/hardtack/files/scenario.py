@@ -17,7 +17,7 @@ from hardtack.files.pack import built_in_name, built_in_names
 from hardtack.files.probe import Probe
 from hardtack.files.review import Review
 from hardtack.files.sharing import differs_only_in_numbers
-from hardtack.files.toml import TomlTable, TomlValue
+from hardtack.files.toml import TomlTable, TomlValue, is_number
 from hardtack.language.words import word
 
 
@@ -57,15 +57,10 @@ class Scenario(Draft):
         for cell in cells:
             named = {path: value for path, value in cell.items() if path.startswith("values.")}
             rest = {path: value for path, value in cell.items() if path not in named}
-            if (
-                named
-                and rest
-                and not _without_amounts(rest)
-                and not any(map(joint_paths.is_joint, cell))
-            ):
-                with suppress(
-                    ScenarioError
-                ):  # the whole cell may be sound, or else words the error
+            can_share = named and rest and not _without_amounts(rest)
+            if can_share and not any(map(joint_paths.is_joint, cell)):
+                # If a part is refused, the whole cell may be sound, or else words the error.
+                with suppress(ScenarioError):
                     if (key := repr(named)) not in reviewed:
                         reviewed[key] = self.variant(named)
                     yield reviewed[key].variant(rest)
@@ -132,4 +127,4 @@ class Scenario(Draft):
 
 def _without_amounts(overrides: TomlTable) -> TomlTable:
     """A number that is a label, as a hex's is, stays."""
-    return {p: v for p, v in overrides.items() if type(v) not in (int, float) or is_label(p)}
+    return {p: v for p, v in overrides.items() if not is_number(v) or is_label(p)}
