@@ -30,6 +30,9 @@ class Options:
             )
         self.values = list(product(*(span.values for span in self.spans)))
         self.entries = self.layouts[0].entries
+        self._widths = [
+            span.numbers[-1] - span.numbers[0] if span.numeric else 0 for span in self.spans
+        ]
 
     @property
     def ends(self) -> list[int]:
@@ -46,9 +49,9 @@ class Options:
     def change(self, entry: TableKey, option: int) -> tuple[int, float]:
         """How many tables an option would change in an entry, and how far, as shares of spans."""
         count, far = 0, 0.0
-        for layout, span, value in zip(self.layouts, self.spans, self.values[option], strict=True):
+        tables = zip(self.layouts, self._widths, self.values[option], strict=True)
+        for layout, width, value in tables:
             moved = layout.change(entry, value)
-            width = span.numbers[-1] - span.numbers[0] if span.numeric else 0
             count += moved > 0
             far += 1 if moved == inf else moved / (width or 1)
         return count, far
