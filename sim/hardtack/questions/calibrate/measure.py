@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from math import nan
 
@@ -65,7 +65,7 @@ class Measurer:
         self._scenario, self._budget = scenario, budget
         self._trials = Trials(_set_down, budget, lasting)
         self._fresh = self._trials.afresh()
-        self._places = cache(self._places_of)
+        self._places, self._grounds = cache(self._places_of), cache(partial(grounds_of, scenario))
         self._work: dict[int, dict[tuple[Scenario, ProbeGround, str], tuple[Work, ...]]]
         self._work = defaultdict(dict)
         self.parameters_read: set[str] = set()
@@ -164,7 +164,7 @@ class Measurer:
 
     def _places_of(self, entry: TableKey, party: int) -> dict[tuple[ProbeGround, str], float]:
         """The grounds and seasons that an entry stands for on this trip, with their shares."""
-        scenario, at, grounds = self._scenario, dict(entry), grounds_of(self._scenario, party)
+        scenario, at, grounds = self._scenario, dict(entry), self._grounds(party)
         found: dict[tuple[ProbeGround, str], float] = defaultdict(float)
         for leg in legs_of(scenario, scenario.trip.party[party]):
             for season in [at["season"]] if "season" in at else scenario.seasons_met:

@@ -52,15 +52,15 @@ def odds_result(scenario: Given, everywhere: bool = True) -> OddsResult:
     programs, read, failures = [], set[str](), dict[str, None]()
     for party in range(len(scenario.trip.party)):
         grounds = _grounds(scenario, party)
+        on_route = {leg.terrain for leg in legs_met(scenario, party)}
         if everywhere:
             survey = Survey(scenario, party, grounds)
         else:
-            on_route = _on_route(scenario, party)
             survey = Survey(scenario, party, [g for g in grounds if g.terrain in on_route], seasons)
         rows += yields(survey, failures)
         places = zip(survey.places, survey.best_work(), strict=True)
         land = Land([Spot(scenario, *place, work) for place, work in places], party)
-        living += _living(scenario, land)
+        living += _living(scenario, land, on_route)
         programs += [survey.morning.program, *land.programs]
         read |= survey.morning.parameters_read | land.parameters_read
         failures |= land.failures
@@ -86,10 +86,6 @@ def _seasons(scenario: Scenario) -> list[str]:
     return [season for n, season in enumerate(scenario.rules.seasons) if n in met]
 
 
-def _on_route(scenario: Scenario, party: int) -> set[str]:
-    return {leg.terrain for leg in legs_met(scenario, party)}
-
-
 def _grounds(scenario: Scenario, party: int) -> list[ProbeGround]:
     """Every terrain of a built-in game. A designer's own has those that their files name."""
     grounds, layers = grounds_of(scenario, party), scenario.pack.layers
@@ -102,9 +98,8 @@ def _grounds(scenario: Scenario, party: int) -> list[ProbeGround]:
     return [ground for terrain, ground in grounds.items() if terrain in named]
 
 
-def _living(scenario: Scenario, land: Land) -> Iterator[dict[str, object]]:
+def _living(scenario: Scenario, land: Land, on_route: set[str]) -> Iterator[dict[str, object]]:
     party, everyone = scenario.trip.party[land.party], land.everyone()
-    on_route = _on_route(scenario, land.party)
     own = land.own if land.gathers else everyone
     for spot, full, pace, best in zip(land.spots, land.full, own, everyone, strict=True):
         yield {
