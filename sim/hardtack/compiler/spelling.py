@@ -106,9 +106,10 @@ class Speller:
                 "script under [dawn]. If it sets a shared marker, such as the weather, also write "
                 "`markers.weather.shared = false` and `world.weather = ''`."
             )
-        hint = self._hint(name, scope)
+        remedy = self._meant_otherwise(name, scope)
+        hint = remedy or self._guess(name, scope)
         is_a_slip = nearly(name, [*scope.names, *self.known_names()])
-        absent = None if is_a_slip or self._meant_otherwise(name, scope) else Absent("value", name)
+        absent = None if is_a_slip or remedy else Absent("value", name)
         if scope.place.key.startswith("scripts."):
             hint = f"{hint} A named script sees its caller's names only if it `takes` them.".strip()
         hint = hint or f"Define it under [values], or write '{name}' in quotes if it is a word."
@@ -152,9 +153,7 @@ class Speller:
             return f"Put words in quotes, as in '{name}'."
         return self._namesake(name)
 
-    def _hint(self, name: str, scope: Scope) -> str:
-        if hint := self._meant_otherwise(name, scope):
-            return hint
+    def _guess(self, name: str, scope: Scope) -> str:
         similar = [n for n in self.known_names() if near(name, [n]) and self._usable(n, scope)]
         return in_figures(name) or near(name, [*scope.names, *similar])
 
