@@ -25,7 +25,7 @@ class Baselines:
         self._family, self._party = family, family.party.name
         self._fed = Trials[tuple[float, int]](lambda key: family.never_short(*key), budget)
         """By the share of a meal that is eaten, and the route."""
-        routes = range(len(family.routes) or 1)
+        routes = family.route_positions
         trials = Trials[Scenario](lambda each: each, budget)
         trials.extend([family.scenario], _PILOT_RUNS)
         self.written = Pilot(family.scenario, trials.found[family.scenario])

@@ -19,7 +19,7 @@ _REACH = 2
 class Moves:
     def __init__(self, family: Family, seed: int) -> None:
         self.family, self._parts, self._random = family, family.parts, random.Random(seed)
-        self._routes = range(len(family.routes) or 1)
+        self._routes = family.route_positions
 
     def openings(self, count: int) -> list[Play]:
         """Doing nothing, each part alone, overtime on each diet, and `count` mixtures."""
@@ -151,11 +151,10 @@ class Moves:
 
     def _near(self, position: int, dial: int, number: float) -> Sequence[float]:
         """Its neighbours on the ladder. One that is idle has none, so any may come in."""
-        ladder, idle = self._parts[position].dials[dial]
-        at = ladder.index(number)
-        near = ladder[max(at - _REACH, 0) : at + _REACH + 1]
-        if number == idle:
-            near = [*near, *ladder[self._random.randrange(3) :: 3]]
+        own = self._parts[position].dials[dial]
+        near = own.near(number, _REACH)
+        if number == own.idle:
+            near = [*near, *own.ladder[self._random.randrange(3) :: 3]]
         return [each for each in near if each != number]
 
     def _turned(self, play: Play, position: int, dial: int, number: float) -> Play:

@@ -37,6 +37,11 @@ class Dial(NamedTuple):
     idle: float | None = None
     """The one at which it adds nothing to the orders."""
 
+    def near(self, number: float, reach: int) -> Sequence[float]:
+        """One of its numbers, with those up to so many rungs away."""
+        at = self.ladder.index(number)
+        return self.ladder[max(at - reach, 0) : at + reach + 1]
+
 
 FATIGUE = Dial((1, 2, 3, 4, 5, 6, 7, 8, 10, 15, inf), inf)
 

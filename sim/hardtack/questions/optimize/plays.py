@@ -234,6 +234,11 @@ class Family:
         return [position for position, part in enumerate(self.parts) if isinstance(part, kind)]
 
     @property
+    def route_positions(self) -> range:
+        """Those that a play may have. With no routes to choose from, there is only the first."""
+        return range(len(self.routes) or 1)
+
+    @property
     def careless(self) -> Play:
         """It does nothing that is searched, eats in full and never turns back."""
         return Play((None,) * len(self.parts))

@@ -31,7 +31,7 @@ class StandIn:
             part.write(list(named), orders)
             values |= named
         form = family.scenario.variant(family.key_paths(orders) | {"values": values})
-        probe, routes = Probe(picked=tuple(values)), range(len(family.routes) or 1)
+        probe, routes = Probe(picked=tuple(values)), family.route_positions
         self._cells = [(route, days) for days in day_limits for route in routes]
         self._simulator = budget.simulator(
             form.variant(family.going(route) | {"max_days": days}).probed(probe)

@@ -117,8 +117,7 @@ class Stopping(Part):
             near = []
             for n, (dial, number) in enumerate(zip(trigger.dials, usual, strict=True)):
                 if number != dial.idle or trigger.usual:
-                    at = dial.ladder.index(number)
-                    rungs = dial.ladder[max(at - _REACH, 0) : at + _REACH + 1]
+                    rungs = dial.near(number, _REACH)
                     near += [(*usual[:n], each, *usual[n + 1 :]) for each in rungs]
         near += [trigger.never, trigger.always or trigger.never] * max(len(near) // 4, 1)
         return random.choice([each for each in near if each != usual] or near)
