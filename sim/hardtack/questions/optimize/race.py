@@ -132,8 +132,10 @@ class Race:
 
     def _is_over(self, leaders: Sequence[ByParty]) -> bool:
         """Given the best play after each generation so far."""
-        if len(leaders) >= _GENERATIONS or len(leaders) < _FEWEST_GENERATIONS:
-            return len(leaders) >= _GENERATIONS
+        if len(leaders) >= _GENERATIONS:
+            return True
+        if len(leaders) < _FEWEST_GENERATIONS:
+            return False
         earlier, before, latest = leaders[-3:]
         return not (self._gained(latest, before, _PROGRESS) or self._gained(before, earlier, _LEAP))
 
