@@ -126,20 +126,15 @@ class Packing:
 
     def _set_limits(self) -> SearchStep[None]:
         """From the safest number of rations, which needs all its runs if any end badly."""
-
-        def rule(among: Sequence[Trial]) -> Rule:
-            tried = endings.choices(trial.found for trial in among)
-            return Rule.among(tried, self._asked.conditions)
-
-        trials = list(self.trials.items())
-        every = [trial for _, trial in trials]
-        own = rule(every)
-        if every[-1].found["arrived"].mean < 1 or every[-1].found[DEATH].mean:
-            rations, safest = trials[own.benchmarks(endings.choices(t.found for t in every))[0]]
+        trials, conditions = list(self.trials.values()), self._asked.conditions
+        tried = endings.choices(trial.found for trial in trials)
+        rule = Rule.among(tried, conditions)
+        if trials[-1].found["arrived"].mean < 1 or trials[-1].found[DEATH].mean:
+            safest = trials[rule.benchmarks(tried)[0]]
             if endings.notable(endings.means(safest.found)):
-                yield from self._tried(rations, self._runs)
-                own = rule([safest])
-        self.wants = Wants(self._asked.conditions, rules={self._party: own})
+                yield from self._tried(safest.rations, self._runs)
+                rule = Rule.among(endings.choices([safest.found]), conditions)
+        self.wants = Wants(conditions, rules={self._party: rule})
 
     def _closest(self) -> int:
         def standing(rations: int) -> tuple[float, int]:

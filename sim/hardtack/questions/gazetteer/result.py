@@ -126,8 +126,8 @@ class GazetteerData(Judged):
         ]
 
     def _trouble(self) -> list[str]:
-        rows, cut_off = self.dangerous, len(self.table) - len(self.played)
-        rows = rows if len(rows) else self.troubled
+        dangerous, cut_off = self.dangerous, len(self.table) - len(self.played)
+        rows = dangerous if len(dangerous) else self.troubled
         no_way = f"there is no way for {counted(cut_off, 'trips')}" if cut_off else ""
         if rows.empty:
             return [no_way]
@@ -136,7 +136,7 @@ class GazetteerData(Judged):
         if hopeless := int(rows["rations"].isna().sum()):
             lead = f"no amount of food is enough for {counted(hopeless, 'trips')}"
             said = f"{lead}: {said}"
-        elif count := len(self.dangerous):
+        elif count := len(dangerous):
             said = f"{counted(count, 'trips')} {'is' if count == 1 else 'are'} dangerous: {said}"
         else:
             said = f"at worst, {said}"
