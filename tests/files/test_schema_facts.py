@@ -2,10 +2,12 @@
 
 import pytest
 
+import hardtack
 from hardtack.files.facts import Holds, keys_holding, scripts_in
 from hardtack.files.fields import Formula, Script
 from hardtack.files.labels import is_label
 from hardtack.files.land_schema import Stop
+from hardtack.questions.shared.parameters import Parameters
 from helpers import leg, run, trip
 
 
@@ -40,6 +42,17 @@ def test_a_new_key_needs_no_facts_to_be_safe():
     assert structure(stay=1) == structure(stay=2) != structure()
     assert list(scripts_in(Shrine(to="Hut", prayer="coins -= 1"))) == ["coins -= 1"]
     assert keys_holding(Shrine, Holds.STOCKS) == ("leave", "take")
+
+
+def test_a_value_has_none_of_the_facts_of_a_key_with_its_name():
+    scenario = trip(
+        values={"count": 1, "until": 3},
+        march={"mine": "count * until / 3"},
+        party={"orders": [{"do": "hunt", "when": 1}]},
+    )
+    used = Parameters(hardtack.load(scenario)).in_use()
+    assert {"values.count", "values.until"} <= set(used)
+    assert not [path for path in used if path.endswith((".when", ".start_day"))]
 
 
 def test_a_sale_can_change_the_gear():

@@ -15,7 +15,7 @@ from hardtack.compiler.formulas import Compiler
 from hardtack.compiler.pools import Pools
 from hardtack.compiler.symbols import arguments
 from hardtack.compiler.terms import FAILED, MisuseError, Scope, Term, constant
-from hardtack.files.precedence import MEMBER_KEYS
+from hardtack.files.pack_schema import MEMBER_KEYS
 from hardtack.ir.values import ONE, ZERO, Expr, folded, lookup, number, search
 from hardtack.language.dice import FIELDS
 from hardtack.language.syntax import Node

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from hardtack.compiler.symbols import CellBatch, Symbol, Symbols
 from hardtack.compiler.terms import Scope, SourceValue, Term
-from hardtack.files.precedence import NAMED, NAMES
+from hardtack.files.pack_schema import NAMED
+from hardtack.files.precedence import NAMES
 from hardtack.language.mentions import texts_in
 from hardtack.language.words import QUALIFIER, qualified
 

@@ -19,7 +19,8 @@ from hardtack.compiler.terms import (
     listed,
 )
 from hardtack.errors import Place
-from hardtack.files.precedence import NAMED, SHARES, Declaration
+from hardtack.files.pack_schema import NAMED
+from hardtack.files.precedence import SHARES, Declaration
 from hardtack.files.scenario import Scenario
 from hardtack.ir.values import Expr, argument_slot, index_slot, load, lookup, minimum
 from hardtack.language.mentions import texts_in

@@ -13,7 +13,7 @@ from hardtack.compiler.terms import EPS, Scope, Source, Term
 from hardtack.day.roster import Roster
 from hardtack.day.stats import member_in
 from hardtack.errors import suggest
-from hardtack.files.precedence import MEMBER_KEYS
+from hardtack.files.pack_schema import MEMBER_KEYS
 from hardtack.ir.statements import Block, reads_of, writes_of
 from hardtack.ir.values import (
     FALSE,

@@ -11,7 +11,7 @@ from hardtack.day.context import CompileContext, PartyContext, as_number, as_ter
 from hardtack.errors import suggest
 from hardtack.files.fields import table_at
 from hardtack.files.food import FOOD
-from hardtack.files.precedence import PARTY_KEYS
+from hardtack.files.pack_schema import PARTY_KEYS
 from hardtack.files.value_review import GEAR_LB
 from hardtack.ir.values import (
     FALSE,

@@ -24,12 +24,15 @@ class Label:
 
     when_varied: bool = True
     """Whether that also holds for text given under `[sweep]` or `[under]`."""
+    identifies: bool = False
+    """Whether key paths or results go by it, so that the explorer does not offer to change it."""
 
 
 class Holds(Enum):
     """What its text, or each entry of its list or table, is."""
 
     SCRIPT = "a script"
+    CONDITION = "a condition"
     MEMBERS = "the name of a member or group"
     STOCKS = "an amount of the stock that its key names"
 
@@ -51,7 +54,26 @@ class PerCell:
     """Whether the whole value must be the same after all, given the model that holds it."""
 
 
-FACTS = (Label, Holds, Phrase, PerCell)
+@dataclass(frozen=True)
+class RefersTo:
+    """Its text is a name that is declared under one of these sections, and no formula."""
+
+    sections: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class UnusedAt:
+    """At this value the scenario makes no use of it, so studies do not try others."""
+
+    value: object
+
+
+@dataclass(frozen=True)
+class OfferedIfUnset:
+    """The explorer has an empty box for it if the scenario leaves it out."""
+
+
+FACTS = (Label, Holds, Phrase, PerCell, RefersTo, UnusedAt, OfferedIfUnset)
 
 
 def is_given(value: object) -> bool:
@@ -122,10 +144,28 @@ def model_in(annotation: object) -> type[BaseModel] | None:
     return kind if isinstance(kind, type) and issubclass(kind, BaseModel) else None
 
 
-def lists_of_tables(model: type[BaseModel]) -> list[str]:
-    """The keys that hold a list of models."""
-    types = annotations(model).items()
-    return [key for key, each in types if get_origin(unwrapped(each)[0]) is list and model_in(each)]
+def lists_of_tables(model: type[BaseModel]) -> dict[str, type[BaseModel]]:
+    """The keys that hold a list of models, each with that model."""
+    return {
+        key: item
+        for key, annotation in annotations(model).items()
+        if get_origin(unwrapped(annotation)[0]) is list and (item := model_in(annotation))
+    }
+
+
+def first_required(model: type[BaseModel]) -> str:
+    return next(key for key, field in model.model_fields.items() if field.is_required())
+
+
+def facts_by_key(model: type[BaseModel], kind: type[F]) -> dict[str, F]:
+    """The keys that have a kind of fact, in a model and the models within it."""
+    found: dict[str, F] = {}
+    for key, annotation in annotations(model).items():
+        if fact := fact_in(annotation, kind):
+            found[key] = fact
+        elif inner := model_in(annotation):
+            found |= facts_by_key(inner, kind)
+    return found
 
 
 def phrase(model: type[BaseModel], key: str) -> str | None:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from hardtack import limits
 from hardtack.files import fields
-from hardtack.files.facts import Holds, Label, PerCell, Phrase, is_given
+from hardtack.files.facts import Holds, Label, OfferedIfUnset, PerCell, Phrase, is_given
 from hardtack.files.fields import (
     CheckedBy,
     Flag,
@@ -73,7 +73,7 @@ class Stretch(Model):
     """Its length: a number, or a formula of dice and named values."""
     water: Annotated[Word, PerCell()] = "none"
     """The water along it: "stream", "river", "lake", "large_lake" or "sea"."""
-    name: Annotated[Name | None, Label()] = None
+    name: Annotated[Name | None, Label(identifies=True)] = None
     """Its name in key paths, diaries and charts."""
     road: Annotated[Flag, PerCell()] = False
     """Whether a road runs along it."""
@@ -147,12 +147,20 @@ class Stop(Model):
         Where, Label(), PerCell(unless=_uses_a_store), Phrase("where to go in place of {}")
     ]
     """The place or hex."""
-    when: Annotated[Formula, PerCell(), Phrase("whether to stop at {}")] = True
+    when: Annotated[Formula, Holds.CONDITION, PerCell(), Phrase("whether to stop at {}")] = True
     """A condition, tested once as the stop comes up. The stop is skipped if it is false, or if an
     earlier fork has left no way there."""
-    stay: Annotated[NotNegative | None, PerCell(is_given), Phrase("days to stay at {}")] = None
+    stay: Annotated[
+        NotNegative | None, PerCell(is_given), Phrase("days to stay at {}"), OfferedIfUnset()
+    ] = None
     """Ends the march for the day of arrival, and for this many days more."""
-    until: Annotated[Formula | None, PerCell(is_given), Phrase("when to leave {}")] = None
+    until: Annotated[
+        Formula | None,
+        Holds.CONDITION,
+        PerCell(is_given),
+        Phrase("when to leave {}"),
+        OfferedIfUnset(),
+    ] = None
     """A condition, tested each dawn, that ends the stay. Any `stay` is then the longest wait."""
     leave: Annotated[Stocks, Phrase("{1} to leave at {0}")] = {}
     """How much of each stock to put into the place's store."""

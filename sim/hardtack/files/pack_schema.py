@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from hardtack import limits
 from hardtack.files.calendars import CalendarRules, FirstDay
-from hardtack.files.facts import Label
+from hardtack.files.facts import Label, RefersTo
 from hardtack.files.fields import (
     CheckedBy,
     Choices,
@@ -31,6 +31,13 @@ from hardtack.files.fields import (
 from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.language.mentions import mentions
 from hardtack.language.words import number
+
+NAMED = ("values", "formulas")
+"""The sections of named values."""
+PARTY_KEYS = ("stocks", "settings", "markers")
+"""The sections that declare further keys of a party."""
+MEMBER_KEYS = ("stats", "tracks")
+"""The sections that declare further keys of a member."""
 
 ORIGINS = {
     "printed": "the source text says so",
@@ -86,7 +93,7 @@ class Marker(Model):
     """A floor that scripts cannot take it below."""
     max: Formula | None = None
     """A ceiling that it cannot go above."""
-    needs: Word | None = None
+    needs: Annotated[Word | None, RefersTo(PARTY_KEYS)] = None
     """A key of `[party]` without which it is off."""
     result: Flag = False
     """Whether its last value is a metric."""
@@ -126,11 +133,11 @@ class Stock(Model):
     """The most that can be kept overnight."""
     handy: Formula = False
     """Whether more can be had here. If so, it is the first to be left behind."""
-    lb: Value = 0.0
+    lb: Annotated[Value, RefersTo(NAMED)] = 0.0
     """The weight of one unit, or the name of a value or of a table of weights by kind."""
     bundle: Annotated[Number, Field(gt=0)] | None = None
     """How many units are carried as one. `lb` is then a bundle's, and a part counts as a whole."""
-    keeps: Word | None = None
+    keeps: Annotated[Word | None, RefersTo(NAMED)] = None
     """The name of a table of how many days each kind keeps."""
     kind: Word = "plain"
     """The kind of the starting amount, and of any gain that names none."""
@@ -190,7 +197,7 @@ class MemberRules(Model):
     """What fills the `hp` column."""
     fed: Formula | None = None
     """How well the member has eaten, from 0 to 1. In it, `fed` is their share of the rations."""
-    untold: Words = []
+    untold: Annotated[Words, RefersTo(MEMBER_KEYS)] = []
     """Tracks that are mere bookkeeping, whose changes diaries leave out."""
     after_harm: Words = []
     """Night scripts, such as one for death, that also run when any other script changes a track."""
@@ -245,7 +252,7 @@ class Option(Model):
     """The least that an order may give."""
     whole: Flag = False
     """Whether it must be a whole number."""
-    among: Choices | None = None
+    among: Annotated[Choices | None, RefersTo(NAMED)] = None
     """The words that it may be besides the default: a list, or the name of a table or list."""
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from hardtack import limits
 from hardtack.errors import Place, near, suggest
 from hardtack.files import fields
-from hardtack.files.facts import lists_of_tables
+from hardtack.files.facts import first_required, lists_of_tables
 from hardtack.files.fields import key_words, split
 from hardtack.files.pack import merged
 from hardtack.files.scenario_schema import Party, Trip
@@ -17,16 +17,13 @@ from hardtack.language.words import label, word
 
 V = TypeVar("V", bound=TomlValue)
 
-LISTS = frozenset(lists_of_tables(Trip) + lists_of_tables(Party))
-"""Keys that hold a list of tables. A single table stands for a list of one."""
+LISTS = lists_of_tables(Trip) | lists_of_tables(Party)
+"""Keys that hold a list of tables, with their models. A single table stands for a list of one."""
 
 _HOLDING_PATHS = ("under", "sweep", "calibrate", "expect")
 """The sections whose keys are key paths or metrics, and so stay as they were typed."""
 
 _RIVALS = {"season": "start", "start": "season"}
-
-_REQUIRED = {"orders": "do", "route": "terrain", "members": "name", "journey": "to"}
-"""The key that tells one whole item from a table of paths into the list."""
 
 
 @lru_cache(maxsize=4096)
@@ -190,7 +187,8 @@ def spelled_out(settings: TomlTable, prefix: str = "") -> Iterator[tuple[str, To
 
 def _is_whole(path: str, table: TomlTable) -> bool:
     *_, above, last = "", "", *key_words(path)
-    is_item = isinstance(table.get(_REQUIRED.get(last, "")), str)
+    # A required key tells one whole item from a table of paths into the list.
+    is_item = last in LISTS and isinstance(table.get(first_required(LISTS[last])), str)
     is_months = (above, last) == ("calendar", "months")
     return not table or "bands" in table or above == "skills" or is_item or is_months
 

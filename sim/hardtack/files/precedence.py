@@ -10,17 +10,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from hardtack.files import migration
+from hardtack.files.facts import RefersTo, facts_by_key
 from hardtack.files.fields import Model, table_at
 from hardtack.files.labels import without_labels
-from hardtack.files.pack_schema import ORIGINS
+from hardtack.files.pack_schema import MEMBER_KEYS, NAMED, ORIGINS, PARTY_KEYS, Rules
 from hardtack.files.scenario_schema import Member, Party, Trip
 from hardtack.files.toml import TomlTable, TomlValue
 from hardtack.language.mentions import mentions
 from hardtack.language.words import QUALIFIER, qualified, word
 
-NAMED = ("values", "formulas")
-PARTY_KEYS = ("stocks", "settings", "markers")
-MEMBER_KEYS = ("stats", "tracks")
 SHARES = "shares"
 """Stands for a section, for the name that a stock's `share` declares."""
 NAMES = (*NAMED, *PARTY_KEYS, *MEMBER_KEYS, SHARES)
@@ -112,6 +110,7 @@ def making_way(tables: TomlTable, moved: Collection[Declaration]) -> TomlTable:
     """
     if not moved:
         return tables
+    references = facts_by_key(Rules, RefersTo)
 
     def key_of(name: str, sections: Collection[str]) -> str:
         is_moved = any(Declaration(section, name) in moved for section in sections)
@@ -127,8 +126,10 @@ def making_way(tables: TomlTable, moved: Collection[Declaration]) -> TomlTable:
         for key, entry in table.items():
             if isinstance(entry, dict):
                 result[key] = within(entry)
+            elif key in references:
+                result[key] = follow(entry, references[key].sections)
             else:
-                result[key] = follow(entry, _REFERENCES.get(key, ()))
+                result[key] = entry
         return result
 
     result: TomlTable = {}
@@ -138,14 +139,6 @@ def making_way(tables: TomlTable, moved: Collection[Declaration]) -> TomlTable:
         entries = table if section in (*NAMED, "readings") else within(table)
         result[section] = {key_of(name, homes): entry for name, entry in entries.items()}
     return result
-
-
-_REFERENCES = {
-    **dict.fromkeys(("lb", "keeps", "among"), NAMED),
-    "needs": PARTY_KEYS,
-    "untold": MEMBER_KEYS,
-}
-"""The keys of a pack that hold a name and no formula, each with the sections it can be from."""
 
 
 def changed_in(tables: Mapping[str, TomlValue]) -> set[str]:

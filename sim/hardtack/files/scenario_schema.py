@@ -17,7 +17,7 @@ from pydantic import (
 
 from hardtack import limits
 from hardtack.files import fields
-from hardtack.files.facts import Label, PerCell, Phrase, is_given
+from hardtack.files.facts import Holds, Label, OfferedIfUnset, PerCell, Phrase, UnusedAt, is_given
 from hardtack.files.fields import (
     CheckedBy,
     Flag,
@@ -118,10 +118,10 @@ class Member(Model):
 
     model_config = ConfigDict(extra="allow")
 
-    name: Annotated[Name, Label()]
+    name: Annotated[Name, Label(identifies=True)]
     """The member's name, or the group's."""
     # Whether cells may differ in it depends on the whole party: see `day.program.structure`.
-    count: Annotated[Whole, Field(ge=0, le=limits.MEMBERS), PerCell()] = 1
+    count: Annotated[Whole, Field(ge=0, le=limits.MEMBERS), PerCell(), UnusedAt(1)] = 1
     """How many there are. "Porter" with a count of 3 gives Porter 1, Porter 2 and Porter 3."""
     joins_later: Annotated[Flag, PerCell()] = False
     """Whether they are away at first, until a stop or a script has them join."""
@@ -164,12 +164,16 @@ class Order(Model):
 
     model_config = ConfigDict(extra="allow")
 
-    do: Annotated[Word, Label()]
+    do: Annotated[Word, Label(identifies=True)]
     """The activity."""
-    name: Annotated[Name | None, Label()] = None
+    name: Annotated[Name | None, Label(identifies=True)] = None
     """Its name in key paths and diaries. By default, the activity's."""
     hours: Annotated[
-        Policy | None, AfterValidator(not_negative), _ORDER_POLICY, Phrase("hours a day to {}")
+        Policy | None,
+        AfterValidator(not_negative),
+        _ORDER_POLICY,
+        Phrase("hours a day to {}"),
+        OfferedIfUnset(),
     ] = None
     """The most time to spend. By default one attempt, or with `until` the rest of the day."""
     who: Annotated[
@@ -178,11 +182,14 @@ class Order(Model):
         json_types("string", "array"),
         Label(),
         Phrase("who is to {}"),
+        OfferedIfUnset(),
     ] = None
     """ "all", or a list of names. By default, the best worker."""
-    when: Annotated[Policy, _ORDER_POLICY, Phrase("when to {}")] = True
+    when: Annotated[Policy, Holds.CONDITION, _ORDER_POLICY, Phrase("when to {}")] = True
     """A condition, tested once as the order comes up."""
-    until: Annotated[Policy | None, _ORDER_POLICY, Phrase("when to stop: {}")] = None
+    until: Annotated[
+        Policy | None, Holds.CONDITION, _ORDER_POLICY, Phrase("when to stop: {}"), OfferedIfUnset()
+    ] = None
     """A condition, tested before every attempt, that ends the order."""
     alongside: Flag = False
     """Whether others do this at the same time as the last order that ran."""
@@ -212,7 +219,7 @@ class Party(_Starting):  # type: ignore[valid-type,misc]
 
     model_config = ConfigDict(extra="allow")
 
-    name: Annotated[Name, Label()] = "Party"
+    name: Annotated[Name, Label(identifies=True)] = "Party"
     """Its name in tables and key paths."""
     pace: Annotated[float, BeforeValidator(_pace), Field(ge=0), PerCell()] = 24.0
     """A day's distance in the open."""
@@ -229,7 +236,9 @@ class Party(_Starting):  # type: ignore[valid-type,misc]
         Phrase("share of a full meal eaten"),
     ] = 1.0
     """The share of a full meal that it eats, from 0 to 1."""
-    start_day: Annotated[Whole, Field(ge=1, le=limits.DAYS), Phrase("day of setting out")] = 1
+    start_day: Annotated[
+        Whole, Field(ge=1, le=limits.DAYS), Phrase("day of setting out"), UnusedAt(1)
+    ] = 1
     """The day of the shared calendar on which it sets out."""
     route: Route | None = None
     """Its own route, in place of the scenario's."""
@@ -237,7 +246,13 @@ class Party(_Starting):  # type: ignore[valid-type,misc]
     """Its stops, in order. A plain name is a stop with only `to`. On a line, `end`."""
     way_cost: Annotated[Formula, PerCell(), Phrase("what a way is chosen by")] = "time"
     """What it minimises between stops: "time", "distance", or a formula for each step."""
-    turn_back: Annotated[Formula | None, PerCell(is_given), Phrase("when to turn back")] = None
+    turn_back: Annotated[
+        Formula | None,
+        Holds.CONDITION,
+        PerCell(is_given),
+        Phrase("when to turn back"),
+        OfferedIfUnset(),
+    ] = None
     """A condition, tested each dawn before orders, on which it gives up and makes for home."""
     expeditions: Annotated[
         Annotated[Whole, Field(ge=1, le=limits.EXPEDITIONS)] | None,
@@ -245,7 +260,9 @@ class Party(_Starting):  # type: ignore[valid-type,misc]
         Phrase("number of expeditions"),
     ] = None
     """How many times the journey is made, at most. Turning back then ends only one of them."""
-    retire: Annotated[Formula | None, PerCell(is_given), Phrase("when to retire")] = None
+    retire: Annotated[
+        Formula | None, Holds.CONDITION, PerCell(is_given), Phrase("when to retire")
+    ] = None
     """A condition, tested after each expedition, that ends the campaign."""
     members: Annotated[list[Member], Field(min_length=1, max_length=limits.MEMBERS)]
     """Who is in it."""
@@ -289,10 +306,15 @@ class Trip(Model):
     max_days: Annotated[Whole, Field(ge=1, le=limits.DAYS), PerCell(), Phrase("days allowed")] = 365
     """The day on which a run times out."""
     deadline: Annotated[
-        date | str | int | None, CheckedBy(_deadline), WithJsonSchema({}), Label(), PerCell()
+        date | str | int | None,
+        CheckedBy(_deadline),
+        WithJsonSchema({}),
+        Label(),
+        PerCell(),
+        OfferedIfUnset(),
     ] = None
     """The last date, or day of the shared calendar, on which a party may arrive."""
-    unit: Annotated[Name, Label(), PerCell()] = "miles"
+    unit: Annotated[Name, Label(identifies=True), PerCell()] = "miles"
     """The label for distances. Nothing is converted."""
     values: Annotated[Table[Value], PerCell()] = {}
     """Changes to the pack's named values, and values of your own."""

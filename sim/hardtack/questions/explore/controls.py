@@ -12,7 +12,10 @@ import tomlkit
 from hardtack.display import html
 from hardtack.display.page import setting
 from hardtack.files import export, grid, paths
+from hardtack.files.facts import Label, OfferedIfUnset
+from hardtack.files.fields import key_words
 from hardtack.files.pack import built_in_names
+from hardtack.files.path_facts import facts_at
 from hardtack.files.scenario import Scenario
 from hardtack.files.scenario_schema import Trip
 from hardtack.files.toml import TomlTable, TomlValue, is_number
@@ -20,10 +23,6 @@ from hardtack.questions.shared.parameters import Parameters, tidy
 from hardtack.questions.shared.span import round_step
 
 _MOST_AT_FIRST, _MOST_STOPS = 12, 130
-_NAMES = re.compile(r"unit|(party|route|ways)\.(.*\.)?(name|do)")
-"""These say which thing is which, in key paths and results."""
-_OPTIONAL = re.compile(r"deadline|party\.(.*\.)?(hours|until|who|stay|turn_back)")
-"""These get an empty box if the scenario leaves them out."""
 _OF_THE_TRIP = ("rules", "season", "route", "ways", "places", "party")
 
 _PARTY = r"party\.([^.]+\.)?"
@@ -40,12 +39,20 @@ def movable(scenario: Scenario) -> TomlTable:
     }
     settings = export.every_key(scenario)
     formulas = {path: value for path, value in paths.flattened(rules) if path not in settings}
-    unset = {k: "" for k, value in settings.items() if value is None and _OPTIONAL.fullmatch(k)}
+    unset = {
+        path: ""
+        for path, value in settings.items()
+        if value is None and facts_at(key_words(path), OfferedIfUnset)
+    }
     return {
         path: value
         for path, value in (settings | unset | formulas).items()
-        if value is not None and _can_be_typed(value) and not _NAMES.fullmatch(path)
+        if value is not None and _can_be_typed(value) and not _identifies(path)
     }
+
+
+def _identifies(path: str) -> bool:
+    return any(label.identifies for label in facts_at(key_words(path), Label))
 
 
 def _can_be_typed(value: object) -> bool:

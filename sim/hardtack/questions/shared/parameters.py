@@ -6,17 +6,17 @@ from hardtack.day.context import constant_in
 from hardtack.day.program import program_of
 from hardtack.errors import ScenarioError, suggest
 from hardtack.files import export, joint_paths, paths
+from hardtack.files.facts import Holds, UnusedAt
+from hardtack.files.fields import key_words
 from hardtack.files.labels import is_label
 from hardtack.files.pack import BUILT_IN
+from hardtack.files.path_facts import facts_at
 from hardtack.files.scenario import Scenario
 from hardtack.files.toml import TomlValue, is_number
 from hardtack.language.syntax import parse_formula
 from hardtack.language.words import word
 
 _ARITHMETIC = {"number", "minus", "+", "-", "*", "/", "**"}
-_NOT_AMOUNTS = ("name", "unit", "when", "until")
-_COUNTS = ("count", "start_day")
-"""Keys whose default of 1 means that the scenario makes no use of them."""
 
 
 def tidy(number: float) -> int | float:
@@ -109,9 +109,9 @@ class Parameters:
             path
             for path, value in self.settings.items()
             if (path in used or not path.startswith("values."))
-            and path.rpartition(".")[2] not in _NOT_AMOUNTS
+            and Holds.CONDITION not in facts_at(key_words(path), Holds)
             and not (isinstance(value, str) and is_label(path))
-            and not (value == 1 and path.rpartition(".")[2] in _COUNTS)
+            and UnusedAt(value) not in facts_at(key_words(path), UnusedAt)
             and not self._placeholder(path)
             and (path in self.readings or self.number(value) is not None or self._rolled(path))
         ]
