@@ -37,9 +37,8 @@ class KeptTrials(PlayTrials):
         goal: Goal,
         wants: Wants,
     ) -> None:
-        # Single runs are kept only if some metric is measured over those that last.
         super().__init__(
-            stand_in, stand_in.family.scenario.trip.max_days, budget, lasting or ["days"]
+            stand_in, stand_in.family.scenario.trip.max_days, budget, lasting
         )
         self._goal, self._party = goal, str(goal.metric.party)
         self._endless = self._party in wants.endless
@@ -48,6 +47,10 @@ class KeptTrials(PlayTrials):
         if not measure_of(goal.metric.name).endings:
             self._rates.append(Condition(Metric(DEATH), "<=", 0))
         self._runs: dict[Play | None, list[ndarray]] = defaultdict(list)
+
+    @property
+    def _reads_single_runs(self) -> bool:
+        return True
 
     def _add(self, key: Play | None, piece: PartialResult) -> None:
         super()._add(key, piece)

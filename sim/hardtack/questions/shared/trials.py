@@ -139,6 +139,10 @@ class Trials(Ledger[K]):
         self.lasting, self._only = lasting, only
         self.found: dict[K, ByParty] = {}
 
+    @property
+    def _reads_single_runs(self) -> bool:
+        return bool(self.lasting)
+
     def afresh(self) -> "Trials[K]":
         """The same variants on fresh dice, with no runs yet. What is compiled is shared."""
         again = Trials(self.scenario_for, self.budget.fresh, self.lasting)
@@ -150,7 +154,7 @@ class Trials(Ledger[K]):
         made = 0
         for simulator, jobs in self._due(dict.fromkeys(keys, min(self.budget.runs, most))):
             own = {(job.cell, job.arguments): key for key, job in jobs.items()}
-            for piece in simulator.pieces(list(jobs.values()), keep_runs=bool(self.lasting)):
+            for piece in simulator.pieces(list(jobs.values()), keep_runs=self._reads_single_runs):
                 self._add(own[piece.job.cell, piece.job.arguments], piece)
                 made += piece.job.size
         return made
