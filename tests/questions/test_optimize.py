@@ -322,6 +322,40 @@ def test_water_is_rationed_too():
     assert result.overrides["party.drink"] == 0.5 and result.winner()["days"] == 10
 
 
+def risky(chance, **keys):
+    """Each of two expeditions earns 40 coins, and may cost a life on the way in."""
+    tables = barrow(**keys)
+    tables["activities"]["delve"]["last"] = "loot += 10"
+    trap = f"if happens({chance}):\n    for member in someone: alive = false"
+    tables["places"]["Cave"] = {"on_arrival": trap}
+    return tables
+
+
+def test_a_season_is_not_made_safe_by_staying_at_home():
+    result = optimize(risky(0.2), activities="forage", runs=400)
+    assert result.ok and result.winner()["takings"] == 80
+    careful = optimize(risky(0.2), goal="deaths", activities="forage", runs=400)
+    assert careful.winner()["reached_cave"] == 1
+
+
+def test_a_season_that_is_always_deadly_has_no_good_play():
+    result = optimize(risky(1), activities="forage", runs=100)
+    assert not result.ok and result.winner()["reached_cave"] == 1
+
+
+def test_a_play_that_never_turns_back_is_told_as_such(monkeypatch):
+    monkeypatch.setattr(race, "_NEW_PLAYS", 200)
+    result = optimize(risky(0.2), want="lost_someone <= 0.25", activities="forage", runs=400)
+    boldest = result.trade_off.iloc[-1]
+    assert boldest["takings"] == 80 and boldest["change"] == "never turn back"
+
+
+@pytest.mark.parametrize("never", [False, "false"])
+def test_a_party_may_say_that_it_never_turns_back(never):
+    scenario = hardtack.load(ten_days(10), {"party.turn_back": never})
+    assert optimize(scenario, activities="rest", runs=20).winner()["days"] == 10
+
+
 def test_a_season_is_not_made_quick_by_retreating_at_once():
     tables = barrow(turn_back="hp <= nerve", retire="coins >= 60")
     result = optimize(tables, goal="days", activities="forage", runs=100)

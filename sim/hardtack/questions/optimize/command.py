@@ -76,8 +76,11 @@ def optimize(
         aim = replace(aim, metric=Metric("distance", name), most=True)
     asked_for, written = wants_for(want, aim, scenario, vocabulary), baselines.written.found
 
+    if aim.season and not aim.stays_home(written):
+        aim = replace(aim, to_match=aim.standing(written))
+
     def with_limits(plays: Sequence[ByParty]) -> Wants:
-        return asked_for.among([written, *plays], scenario)
+        return asked_for.among([written, *filter(aim.can_set_limits, plays)], scenario)
 
     trade = TradeOff(aim, other) if other else None
     search = _search(family, aim, with_limits, written, budget, trade)

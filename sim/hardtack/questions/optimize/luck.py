@@ -37,9 +37,7 @@ class KeptTrials(PlayTrials):
         goal: Goal,
         wants: Wants,
     ) -> None:
-        super().__init__(
-            stand_in, stand_in.family.scenario.trip.max_days, budget, lasting
-        )
+        super().__init__(stand_in, stand_in.family.scenario.trip.max_days, budget, lasting)
         self._goal, self._party = goal, str(goal.metric.party)
         self._endless = self._party in wants.endless
         own = (want for want in wants.conditions if want.metric.party in (None, self._party))

@@ -118,7 +118,7 @@ class Family:
         self.parts += [HalfMeals(scenario), *self._rationing(compiled)]
         wear = Hardship(scenario, hp, counts_food=False)
         self.parts += [Restraint(scenario, wear, gauges, name) for name in restrained]
-        if self.party.turn_back is not None:
+        if condition(formula_of(self.party.turn_back or False)) != NEVER:
             own = OwnRule(scenario, self.party.turn_back)
             has_room = len(own.rule) <= _LONGEST_RULE
             self.parts.append(TurningBack(scenario, own, gauges if has_room else ()))

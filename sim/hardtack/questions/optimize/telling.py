@@ -94,7 +94,9 @@ def _meals(family: Family, play: Play, briefly: bool) -> str:
 
 def changes(family: Family, before: Play, after: Play) -> str:
     """What one play does that another does not."""
-    said = [] if _turns_back_alike(family, before, after) else _turning_back(family, after)
+    said = []
+    if not _turns_back_alike(family, before, after):
+        said += _turning_back(family, after) or ["never turn back"]
     if after.route != before.route:
         said.append(f"go {family.routes[after.route].way}")
     for part, old, new in zip(family.parts, before.settings, after.settings, strict=True):

@@ -62,7 +62,9 @@ class TradeOff:
         plays = [
             play
             for play, own in found.items()
-            if goal.quitting(own) <= quitting and wants.miss(own) <= miss
+            if goal.quitting(own) <= quitting
+            and wants.miss(own) <= miss
+            and not goal.stays_home(own)
         ]
         if not (front := self.unbeaten(found, plays)):
             return []
