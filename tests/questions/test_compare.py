@@ -233,3 +233,11 @@ def test_lists_of_orders_are_named_by_what_they_order():
     assert set(result.table["variant"]) == {
         'party.orders=[{do = "hunt", hours = 2}, {do = "forage"}]'
     }
+
+
+def test_starving_on_the_way_home_counts_where_both_turn_back():
+    def turning_on(day):
+        return trip(party={"rations": 4, "turn_back": f"day == {day}"}, max_days=20)
+
+    found = rows(compare(turning_on(3), turning_on(4), runs=50))
+    assert found["verdict"][["starved", "days"]].tolist() == ["higher", "cut short"]

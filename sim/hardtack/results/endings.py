@@ -240,16 +240,20 @@ def stricter(want: Condition, found: Estimates) -> Estimate:
 def evened(metric: str, before: Columns, after: Columns) -> ndarray:
     """A metric in the runs `after`, but as `before` wherever a cut-short run looks the better.
 
-    Each side has the columns `arrived`, `days` and the metric. Such a pair says nothing of which
-    is better, unless the other run was cut short too, and no later.
+    Each side has the columns `arrived`, `outcome`, `days` and the metric. Such a pair says nothing
+    of which is better, unless the other run was cut short too, and no later. Two runs that turned
+    back and got home are both whole trips, though the quicker gets no credit for that.
     """
     if not can_be_flattered(metric) or (before["arrived"].all() and after["arrived"].all()):
         return after[metric]
     compare = {LESS: np.less, UNKNOWN: np.not_equal, MORE: np.greater}[measure_of(metric).good]
 
+    home = OUTCOMES.index("turned_back")
+    whole = (before["outcome"] == home) & (after["outcome"] == home) & (not is_duration(metric))
+
     def excused(own: Columns, other: Columns) -> ndarray:
         shorter = ~own["arrived"] & (other["arrived"] | (own["days"] < other["days"]))
-        return shorter & compare(own[metric], other[metric])
+        return shorter & ~whole & compare(own[metric], other[metric])
 
     void = excused(before, after) | excused(after, before)
     return np.where(void, before[metric], after[metric]) if void.any() else after[metric]

@@ -89,7 +89,7 @@ def _against_last(
         for piece in simulator.pieces(window, keep_runs=True):
             cell, rows = piece.job.cell, slice(piece.job.start - start, piece.job.stop - start)
             for party, partner in partners(simulator.cells[base], simulator.cells[cell]).items():
-                own = _columns(piece.runs[party], ["arrived", "days", *metrics])
+                own = _columns(piece.runs[party], ["arrived", "outcome", "days", *metrics])
                 if cell == base:
                     known[party] = pooled(known.get(party, {}), piece.tallies[party])
                     for metric, values in own.items():
