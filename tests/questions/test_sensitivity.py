@@ -175,3 +175,8 @@ def test_what_animals_carry_matters_only_if_there_are_any():
         return "animal_carry_lb" in result.about.resting_on("ours")
 
     assert is_named(animals=1) and not is_named()
+
+
+def test_a_stay_of_one_day_moves_by_whole_days():
+    scenario = hardtack.load(trip(party={"journey": [{"to": "end", "stay": 1}]}))
+    assert Parameters(scenario).ends("party.journey.1.stay", 0.1) == (0, 2)

@@ -33,6 +33,7 @@ class Holds(Enum):
 
     SCRIPT = "a script"
     CONDITION = "a condition"
+    COUNT = "a count, such as of days, and no factor"
     MEMBERS = "the name of a member or group"
     STOCKS = "an amount of the stock that its key names"
 

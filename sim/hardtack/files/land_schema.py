@@ -151,7 +151,11 @@ class Stop(Model):
     """A condition, tested once as the stop comes up. The stop is skipped if it is false, or if an
     earlier fork has left no way there."""
     stay: Annotated[
-        NotNegative | None, PerCell(is_given), Phrase("days to stay at {}"), OfferedIfUnset()
+        NotNegative | None,
+        Holds.COUNT,
+        PerCell(is_given),
+        Phrase("days to stay at {}"),
+        OfferedIfUnset(),
     ] = None
     """Ends the march for the day of arrival, and for this many days more."""
     until: Annotated[

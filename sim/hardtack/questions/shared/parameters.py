@@ -158,7 +158,8 @@ class Parameters:
         if self.fractional(path):
             return share * (abs(number) or max(map(abs, self._family(path))))
         # A 1 is most often a factor, such as an appetite, for which 0 and 2 are no small steps.
-        is_count = self._modifier(path) or path.endswith(".hours")
+        is_count = Holds.COUNT in facts_at(key_words(path), Holds)
+        is_count = is_count or self._modifier(path) or path.endswith(".hours")
         if number == 1 and not is_count and self.allows(path, 1 - share / 2):
             return share
         return _whole_step(number, share)
