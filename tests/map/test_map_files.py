@@ -162,6 +162,7 @@ def test_hexes_that_say_they_have_a_road_are_joined_by_one(read):
         ("include north.txt", 'what it includes is not read: "north.txt"'),
         ("010101 swamp", "only the first of its 2 levels"),
         ("0201 water\n0202 water\n0203 water", "joins no ocean, so it is a fresh lake"),
+        ("0103 mountains pass", None),
         ("0103 grass mill ruin\n0101-0102 border\ninclude gnomeyland.txt", None),
     ],
 )

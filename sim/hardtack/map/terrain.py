@@ -66,7 +66,7 @@ _BUILT_IN = {
     name + plural: (rank, terrain)
     for rank, (terrain, names) in enumerate([*_WITH_EVERYDAY.items(), *LAST_RESORTS])
     for name in names.split()
-    for plural in ("", "s")
+    for plural in ("", "" if name.endswith("s") else "s")
 }
 _ROADS = [name for name, kind in LINES.items() if kind == "road"]
 _TAGS = {*_ROADS, *BUILDINGS}
