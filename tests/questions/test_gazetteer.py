@@ -213,3 +213,16 @@ def test_ranges_of_days_are_explained_only_if_there_are_any():
     dicey = gazetteer(trip(line(48, march={"mud": "0 if happens(0.4) else 1"})), runs=100)
     assert "are a range" in dicey.markdown
     assert "are a range" in dicey.view_tables()[0].note
+
+
+def test_a_season_holds_all_trip_though_the_scenario_has_dates():
+    """In winter there is no way back to A, so the party goes on."""
+    ground = {
+        "ways": [way("A", "B", 72, tags=["down"], one_way=True), way("B", "A", 72, one_way=True)],
+        "march": {"snow": "0 if season == 'winter' and 'down' not in tags else 1"},
+    }
+    party = {"from_": "A", "journey": ["B"], "turn_back": "at == 'B'"}
+    dated = gazetteer(trip(ground | {"start": "2027-01-01"}, **party), seasons="winter")
+    plain = gazetteer(trip(ground | {"season": "winter"}, **party))
+    assert rows(dated)["AB"] == [72, 3, 3, 3]
+    pd.testing.assert_frame_equal(dated.table, plain.table)

@@ -42,8 +42,9 @@ class CalendarNames:
             else:
                 self._today = lookup(self._dates.searchsorted(days[own, 0]), batch.cell)
                 self._today += load(context.day)
-        else:
-            self.season = listed([cell.seasons_met[0] for cell in batch.cells], batch.cell)
+        if not self._dated or batch.scenario.probe.season:
+            held = [cell.probe.season or cell.seasons_met[0] for cell in batch.cells]
+            self.season = listed(held, batch.cell)
         self.declare(context)
 
     def _days_from(self, start: int | None, season: str | None, lap: int | None) -> ndarray:

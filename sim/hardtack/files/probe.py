@@ -84,4 +84,5 @@ class Probe:
         point = self.turning_point and self.turning_point[:2]
         reported = self.tells_tests, self.settling, self.diet and tuple(self.diet.shares)
         arguments = self.packs_by_argument, self.picked
-        return self.endless, point, self.orders is None, arguments, reported
+        where_and_when = self.endless, point, self.season is None
+        return where_and_when, self.orders is None, arguments, reported
