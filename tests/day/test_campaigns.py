@@ -243,3 +243,15 @@ def test_the_last_meal_in_town_belongs_to_the_expedition_that_ends_there():
     stops = ["Cave", DELVE[1]]
     result = played(ground, **delvers(expeditions=3, journey=stops, rations=0, coins=500))
     assert result.expeditions["cost"].tolist() == [2 * 10 + 3 * 2] * 3
+
+
+def test_an_expedition_that_ends_at_dawn_has_no_share_in_that_day():
+    journey = [{"to": "Cave", "stay": 0}, {"to": "Village", "until": "day % 5 == 1"}]
+    table = played(valley(), **delvers(journey=journey, expeditions=3)).expeditions
+    assert table["days"].tolist() == [5, 5, 6]
+
+
+def test_two_stops_at_one_place_both_have_their_numbers():
+    journey = [{"to": "Village", "when": "expedition == 2"}, *DELVE]
+    table = played(valley(), **delvers(journey=journey, expeditions=2)).expeditions
+    assert table[["reached_village_1", "reached_village_3"]].to_numpy().tolist() == [[0, 1], [1, 1]]

@@ -62,3 +62,27 @@ def test_food_keeps_its_kind_and_age_in_a_store():
     ]
     ledger = run(scenario).runs[["stored", "eaten", "wasted", "rations_left"]]
     assert ledger.to_numpy().tolist() == [[7, 3, 0, 2], [-6, 3, 3, 0]]
+
+
+@pytest.mark.parametrize(
+    "need",
+    ["marched / 12", "hours_marched / 4", "2 if marched > 0 else 0", "2 * (terrain == 'hills')"],
+)
+def test_what_will_be_needed_outlasts_plain_cargo(need):
+    """18 lb of food, 40 of fuel and 40 of ore, against a limit of 70."""
+    scenario = trip(
+        route=[leg(distance=30), leg("hills")],
+        stocks={"fuel": {"lb": 5, "need": need}, "ore": {"lb": 1}},
+        party={"rations": 4, "fuel": 8, "ore": 40, "carry_lb": 70},
+    )
+    assert one(scenario, "ore_left", "fuel_wasted") == [12, 0]
+
+
+def test_food_that_goes_by_the_mile_lasts_so_many_days_of_marching():
+    """At dawn on day 4 it has 3 days of fuel, and is 3 days out."""
+    scenario = trip(
+        stocks={"fuel": {"food": True, "need": "marched / 12"}},
+        party={"fuel": 12, "turn_back": "food_days <= days_home"},
+        max_days=20,
+    )
+    assert one(scenario, "days", "distance", "starving_days") == [6, 144, 0]

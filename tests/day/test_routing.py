@@ -224,3 +224,26 @@ def test_the_march_goes_by_a_marker_that_starts_after_another_has_asked_for_days
     }
     (row,) = hardtack.run(scenario, runs=1, progress=False).runs.itertuples()
     assert (row.first_reckoning, row.days, row.eaten, row.rations_left) == (4, 2, 2, 0)
+
+
+@pytest.mark.parametrize("own", [{"values": {"time": 2}}, {"markers": {"time": 2}}])
+@pytest.mark.parametrize("keys", [{}, {"way_cost": "time"}])
+def test_the_quickest_way_is_taken_whatever_a_file_calls_time(own, keys):
+    ways = [way("A", "B", 48, "mountains"), way("A", "C", 36), way("C", "B", 36)]
+    ground = {"ways": ways, "record": {"clock": "time"}, **own}
+    assert ending(one(ground, from_="A", journey=["B"], **keys)) == ("arrived", 3, 72)
+
+
+@pytest.mark.parametrize("overloaded", [0, 0.25])
+def test_days_home_goes_by_the_load_that_can_be_carried(overloaded):
+    """With full packs, the 48 miles are 4 days at half speed. Any more ore is left behind."""
+    ground = {
+        "ways": [way("Town", "Mine", 48)],
+        "values": {"load_speed": {"bands": [[0, 1], [0.5, 0.5], [1.01, overloaded]]}},
+        "stocks": {"ore": {"lb": 1}},
+        "places": {"Mine": {"each_day": "ore += 150"}},
+        "record": {"home": "days_home"},
+    }
+    journey = [{"to": "Mine", "stay": 3}, "Town"]
+    days = daily(ground, "home", from_="Town", journey=journey, rations=12, ore=0, carry_lb=200)
+    assert days[1:] == [2, 4, 4, 4, 3, 2, 1, 0]

@@ -258,3 +258,31 @@ def test_the_route_has_the_ground_that_a_later_date_sends_the_party_by(bare, shu
     if "winter" in shuts:
         assert result.answer[0].endswith("and cannot cross field in winter.")
         assert "| field | 3 of 24 | shut |" in result.markdown
+
+
+def test_each_season_has_the_ground_of_the_way_that_is_then_taken():
+    """Most of the autumn way is the pass, which the party goes round in winter."""
+    ways = [way("Town", "Foot", 24), way("Foot", "City", 96, tags=["pass"])]
+    ways += [way("Foot", "Coast", 60), way("Coast", "City", 60)]
+    scenario = {
+        "start": "2027-11-29",
+        "ways": ways,
+        "march": {"snow": "(0 if season == 'winter' else 0.9) if 'pass' in tags else 1"},
+        "party": {"from": "Town", "journey": ["City"], "members": [{"name": "Ada"}]},
+    }
+    living = odds_result(scenario, everywhere=False).living
+    paces = dict(zip(living["season"], living["full_distance"], strict=True))
+    assert paces == pytest.approx({"fall": 21.6, "winter": 24})
+
+
+def test_the_answer_names_those_who_have_yet_to_join():
+    members = [{"name": "Ada"}, {"name": "Guide", "joins_later": True}]
+    scenario = trip(members=members, dusk={"hire": "members += 'Guide'"})
+    answer = odds_result(scenario, everywhere=False).answer
+    assert answer[1] == "That leaves out those who join later: Guide."
+
+
+def test_work_that_is_out_of_season_is_not_called_free():
+    ice = {"icefish": {"needs": {"ice": "season == 'winter'"}, "attempt": "rations += 1"}}
+    result = odds_result(trip(activities=ice, orders=[{"do": "icefish"}]), everywhere=False)
+    assert "icefish" in result.on_this_trip().yields_by_terrain().columns

@@ -150,6 +150,8 @@ def _of_places(party: CompiledParty, in_detail: bool) -> Iterator[tuple[Column, 
         figures |= {f"{what} at": load(slot) for what, slot in visits.rations.items()}
         if visits.store:
             figures["remaining at"] = visits.store.held
+            if visits.store.can_spoil:
+                figures["spoiled at"] = load(visits.store.totals["wasted"])
         for measures, value in figures.items():
             yield Column(f"{word(measures)}_{key}", measures, place, in_runs=False), value
 
@@ -351,7 +353,7 @@ def log_day(party: CompiledParty, any_move: bool) -> None:
             "terrain": position.terrain_of(load(party.leg_at_dawn)),
             hours: load(party.hours.marched),
             "distance": load(position.distance),
-            "marched": load(position.distance) - load(position.distance_at_dawn),
+            "marched": position.marched,
             **totals,
         }
         for name, stock in party.supplies.stocks.items():

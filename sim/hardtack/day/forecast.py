@@ -1,8 +1,8 @@
 """The speeds that a party foresees on each step of its ground, from the march's own factors.
 
-It takes all things to stay as they are now, except that a day is whole, dice are average, and
-fleeting markers such as the weather are as they started. A factor that is 0 for now shuts a step,
-but adds no days, since nobody knows how long that will last.
+It takes all things to stay as they are now, except that a day is whole, dice are average, any
+excess load is left behind, and fleeting markers such as the weather are as they started. A factor
+that is 0 for now shuts a step, but adds no days, since nobody knows how long that will last.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -114,11 +114,21 @@ class Forecast:
         return not factor.inputs.isdisjoint(self.position.ground_slots)
 
     def _add(self, factor: Computation, goes_by_the_ground: Callable[[Computation], bool]) -> None:
-        factor = factor.substituted(self._as_foreseen, silent=True)
+        factor = self._lightened(factor).substituted(self._as_foreseen, silent=True)
         if factor.inputs <= self.position.ground_slots | {self.context.batch.slot}:
             self.steady.append(factor)
         else:
             (self.shifting if goes_by_the_ground(factor) else self._overall).append(factor)
+
+    def _lightened(self, factor: Computation) -> Computation:
+        """A party never marches with more than it can carry."""
+        speed = self._speed
+        weight = speed.computed(speed.supplies.weight, possible=False).value
+        if not weight.reads or weight not in factor.exprs:
+            return factor
+        carried = speed.computed(speed.supplies.weight_on_the_march)
+        factor = factor.substituted({weight: carried.value})
+        return Computation(carried.block + factor.block, factor.value)
 
     @cached_property
     def _as_foreseen(self) -> dict[Expr, Expr]:

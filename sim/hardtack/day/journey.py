@@ -11,10 +11,10 @@ from hardtack.day.hours import Hours
 from hardtack.day.laps import Laps
 from hardtack.day.markers import Markers
 from hardtack.day.navigator import Navigator
-from hardtack.day.position import Position
 from hardtack.day.router import Router
 from hardtack.day.routing_table import DISTANCE
 from hardtack.day.speed import Speed
+from hardtack.day.supplies import Supplies
 from hardtack.ir.statements import Call
 from hardtack.ir.values import (
     FALSE,
@@ -42,17 +42,17 @@ class Journey:
 
     def __init__(
         self,
-        position: Position,
-        hours: Hours,
+        supplies: Supplies,
         markers: Markers,
         goals: Goals,
         steered_by: Collection[str],
     ) -> None:
         """`steered_by` has the names by which scripts may steer it, such as `make_camp`."""
+        position, hours = supplies.roster.position, supplies.hours
         self.position, self.goals, self.steered_by = position, goals, steered_by
         self.context, self.builder = position.context, position.builder
         self.graph, self.campaign = position.graph, goals.campaign
-        self.navigator = Navigator(position, hours, markers, goals)
+        self.navigator = Navigator(supplies, markers, goals)
         self.is_steered = False
         """Whether any of those lines can run."""
         self.stop = index_slot("stop", goals.home + 1)

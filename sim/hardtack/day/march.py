@@ -102,7 +102,9 @@ class March:
         builder.store(self._barred, barred)
         self.may_be_blocked |= fixed(barred) is not False
         if self.context.roller.has_diary:
-            with builder.when((load(self.hours.left) > EPS) & ~journey.halted):
+            # On a map, the hex that a party stands in has no say in how fast it leaves.
+            is_under_way = ~load(self.position.standing) if self.position.graph.grid else TRUE
+            with builder.when((load(self.hours.left) > EPS) & ~journey.halted & is_under_way):
                 journey.speed.narrate(seen, bool(journey.headway), only_stops=load(self._stopped))
 
     def _cover_ground(self) -> None:

@@ -109,7 +109,9 @@ class Markers:
         context, name = self.context, line.value
         marker = context.rules.markers[name]
         if self.is_world and not marker.shared:
-            raise MisuseError(f"[world] changes only shared markers, and {name} is a party's own.")
+            problem = f"[world] changes only shared markers, and {name} is a party's own."
+            remedy = f"Your file has replaced the built-in {name}. Give yours another name."
+            raise MisuseError(f"{problem} {remedy}" if scope.built_in else problem)
         if marker.shared and not self.is_world:
             script = context.rules.world.get(name)
             roll = f" Then write `world.{name} = ''`, and set it under [dawn]." if script else ""

@@ -1,5 +1,6 @@
 """A need that falls only on some days, such as a sack of meal each week."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 from math import ceil
@@ -17,14 +18,9 @@ from hardtack.ir.values import Expr, Slot, index, load, number, select, total
 class MealDays:
     """Finds the days of a stock's meals by trying a fresh party's need on the first days."""
 
-    def __init__(self, roster: Roster, stock: str, worlds_day: Slot) -> None:
+    def __init__(self, roster: Roster, need: Callable[[], Computation], worlds_day: Slot) -> None:
         self.roster, self.context, self.builder = roster, roster.context, roster.builder
-        self._stock, self._counts = stock, (self.context.day, worlds_day)
-
-    def _need(self) -> Computation:
-        with self.builder.capture() as block:
-            value = self.context.named("stocks", self._stock, "need")
-        return Computation(tuple(block), value)
+        self._need, self._counts = need, (self.context.day, worlds_day)
 
     @cached_property
     def _cycle(self) -> tuple[list[int], float]:

@@ -3,19 +3,18 @@
 from hardtack.compiler.terms import EPS
 from hardtack.day.forecast import Forecast
 from hardtack.day.goals import Goals
-from hardtack.day.hours import Hours
 from hardtack.day.markers import Markers
-from hardtack.day.position import Position
 from hardtack.day.router import Router
 from hardtack.day.routing_table import COST, FAR
 from hardtack.day.speed import Speed
+from hardtack.day.supplies import Supplies
 from hardtack.ir.values import ZERO, Expr, load, select
 
 
 class Navigator:
-    def __init__(self, position: Position, hours: Hours, markers: Markers, goals: Goals) -> None:
-        self.position, self._hours, self._markers, self._goals = position, hours, markers, goals
-        self.builder = position.builder
+    def __init__(self, supplies: Supplies, markers: Markers, goals: Goals) -> None:
+        self._supplies, self._markers, self._goals = supplies, markers, goals
+        self.position, self.builder = supplies.roster.position, supplies.builder
         self._speeds: dict[int, Speed] = {}
         self._routers: dict[Speed, Router] = {}
 
@@ -27,7 +26,7 @@ class Navigator:
         """
         count = len(self._markers.on)
         if count not in self._speeds:
-            self._speeds[count] = Speed(self.position, self._hours, self._markers)
+            self._speeds[count] = Speed(self._supplies, self._markers)
         return self._speeds[count]
 
     @property

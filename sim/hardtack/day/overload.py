@@ -1,11 +1,13 @@
 """What a party leaves behind when it has more than it can carry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from hardtack.compiler.arithmetic import compare
 from hardtack.compiler.terms import EPS, Term, constant
 from hardtack.day.stocks import CarriedStock
 from hardtack.day.supplies import Supplies
+from hardtack.files.food import comes_and_goes
 from hardtack.ir.values import (
     ONE,
     ZERO,
@@ -30,22 +32,26 @@ class Overload:
         if (capacity := supplies.limited_capacity()) is None:
             return
         with builder.when(compare(supplies.weight(), ">", capacity)):
-            self._shed_first(supplies.is_handy)
+            self._shed_first(supplies.is_handy, supplies.stocks)
             before = builder.let("before", supplies.weight())
-            self._shed_first(self._cargo)
+            last = partial(comes_and_goes, self.context.scenario)
+            self._shed_first(self._cargo, sorted(supplies.stocks, key=last))
             self._shed_evenly(builder.let("capacity", supplies.capacity()))
             builder.increase(self.left_behind, maximum(before - supplies.weight(), 0))
 
-    def _shed_first(self, goes_first: Callable[[str], Expr]) -> None:
-        for stock in self.supplies.stocks.values():
-            with self.builder.when(goes_first(stock.name)):
-                stock.shed(maximum(self.supplies.weight() - self.supplies.capacity(), 0))
+    def _shed_first(self, goes_first: Callable[[str], Expr], names: Iterable[str]) -> None:
+        supplies = self.supplies
+        for name in names:
+            with self.builder.when(goes_first(name)):
+                supplies.stocks[name].shed(maximum(supplies.weight() - supplies.capacity(), 0))
 
     def _cargo(self, name: str) -> Expr:
         """A stock that is needed only on some days is judged as on one of those."""
-        context, need = self.context, self.supplies.need(name)
-        if name in self.supplies.meal_days:
-            need = select(need > 0, need, ONE)
+        context, supplies = self.context, self.supplies
+        if name in supplies.meal_days:
+            need = select((today := supplies.need(name)) > 0, today, ONE)
+        else:
+            need = supplies.daily_need(name)
         names = {"need": Term(need), "this_stock": constant(name)}
         return context.truth("day", "cargo", names=names, narrated=False)
 

@@ -75,7 +75,6 @@ class CompiledParty(PartyState):
         """Begins a new day: before any script, the date moves on and the day's counts are reset."""
         builder, position = self.builder, self.position
         builder.increase(self.context.day, 1)
-        builder.store(self.days, number(load(self.context.day)))
         builder.store(position.distance_at_dawn, load(position.distance))
         for slot in self.supplies.food.today.values():
             builder.store(slot, ZERO)
@@ -88,6 +87,8 @@ class CompiledParty(PartyState):
             source = Source("set_out", "set_out", "dawn")
             self.harm.script(self.context.scope("day", "set_out", source=source))
         self.travel.break_camp()
+        # An expedition that ends as the party wakes has no share in this day.
+        builder.store(self.days, number(load(self.context.day)))
         self.meals.count_heads()
 
     def _dawn(self) -> None:

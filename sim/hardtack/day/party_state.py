@@ -69,7 +69,9 @@ class PartyState:
         self.roster = Roster(context, self.position)
         self.markers = Markers(context, self.world.markers)
         self.settings = Settings(context, self.markers)
-        self.supplies = Supplies(self.roster, Gear(context, self._scripts()), self.world)
+        self.supplies = Supplies(
+            self.roster, Gear(context, self._scripts()), self.world, self.hours
+        )
         self.meals = Meals(self.supplies)
         for name in context.scenario.values.keys() & context.symbols.names.keys():
             context.symbols.refuse_taken(name, context.scenario.value_place(name))
@@ -77,7 +79,7 @@ class PartyState:
         steered_by = changed & {*VERBS}
         if context.scenario.probe.endless:
             steered_by -= {*DIVERSIONS}
-        self.journey = Journey(self.position, self.hours, self.markers, goals, steered_by)
+        self.journey = Journey(self.supplies, self.markers, goals, steered_by)
         self.harm = Harm(self.roster)
         self.money = Money(self.supplies, self.markers)
         self.policies = Policies(self.harm, self.markers)
@@ -154,10 +156,10 @@ class PartyState:
         return [router.tables[number] for number in self.at_the_outset(router.table)[0]]
 
     def routing_tables_within(self, days: int) -> list[RoutingTable]:
-        """In the first cell, the different ways that a fresh party would take on its first days."""
+        """In the first cell, the ways that a fresh party would take on each of its first days."""
         builder, world, router = self.builder, self.world, self.journey.router
         if not router.chooses_again:
-            return router.usual_tables[:1]
+            return router.usual_tables[:1] * days
         numbers = Slot("routing table by day", length=days)
 
         def try_each_day() -> Expr:
@@ -170,7 +172,7 @@ class PartyState:
 
         later = (partial(load, numbers, index(nth)) for nth in range(1, days))
         found = self.at_the_outset(try_each_day, *later)
-        return [router.tables[n] for n in dict.fromkeys(int(each[0]) for each in found)]
+        return [router.tables[int(each[0])] for each in found]
 
     def be_seen(self) -> None:
         """Tells the world how it stands. Until it sets out, it is at home with its supplies."""

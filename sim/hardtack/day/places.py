@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 
 from hardtack import limits
-from hardtack.compiler.terms import Scope, Source
+from hardtack.compiler.terms import EPS, Scope, Source
 from hardtack.day.harm import Harm
 from hardtack.day.journey import Journey
 from hardtack.day.meals import Meals
@@ -275,6 +275,9 @@ class Places:
             if name not in offers:
                 tally = partial(self._tally, node, name, "taken", store)
                 offers[name] = self.trade.withdrawal(name, store, self.graph.name(node), tally)
+            if self.context.roller.has_diary:
+                with self.builder.when((amount > EPS) & (store.held <= EPS)):
+                    self.journey.narrate(f"finds no {name.replace('_', ' ')} at {{}}", index(node))
             offers[name].open(amount)
         if stop in self._drawn:
             self.builder.store(self._drawn[stop], self._expedition)
@@ -321,7 +324,8 @@ class Places:
         held = {name: self.supplies.stocks[name].held for name in shares if name in names}
         before = {name: builder.let("before", amount) for name, amount in held.items()}
 
-        def take_to_eat(own: list[Offer]) -> None:
+        def take_to_eat(node: int, own: list[Offer]) -> None:
+            self.context.narrate("script", None, {"name": self.graph.name(node)})
             for offer in own:
                 short = maximum(self.meals.need_tonight(offer.name) - held[offer.name], 0)
                 offer.take_more(self._sold_again(short), room=short)
@@ -331,7 +335,7 @@ class Places:
                 eaten = maximum(before[offer.name] - held[offer.name], 0)
                 offer.take_more(self._sold_again(eaten), room=None)
 
-        self._at_each({node: partial(take_to_eat, own) for node, own in offers.items()})
+        self._at_each({node: partial(take_to_eat, node, own) for node, own in offers.items()})
         eat()
         with builder.when(~load(self.journey.arrived)):
             self._at_each({node: partial(refill_packs, own) for node, own in offers.items()})

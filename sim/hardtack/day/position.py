@@ -68,6 +68,11 @@ class Position:
         """All that a formula can know of where the party is."""
         return frozenset([self.leg, self.leg_behind, self.ahead, self.place])
 
+    @property
+    def marched(self) -> Expr:
+        """Today's distance so far."""
+        return load(self.distance) - load(self.distance_at_dawn)
+
     def _declare_names(self) -> None:
         context, legs = self.context, self.geography.by_cell
         terrains, waters = context.scenario.review.terrains, list(context.rules.waters)
@@ -89,7 +94,7 @@ class Position:
             MOVE_INSTEAD,
             pace=lambda: context.by_party(lambda party: party.pace),
             distance=lambda: load(self.distance),
-            marched=lambda: load(self.distance) - load(self.distance_at_dawn),
+            marched=lambda: self.marched,
         )
 
     def _of_leg(self, setting: Callable[[Stretch], TermOption], leg: Expr) -> Term:

@@ -18,7 +18,7 @@ from hardtack.day.stocks import lots_outline
 from hardtack.day.world import World
 from hardtack.files import scenario_schema
 from hardtack.files.blame import blaming
-from hardtack.files.food import FOOD, goes_by_the_day, needs_read
+from hardtack.files.food import FOOD, comes_and_goes, goes_by_the_day, needs_read
 from hardtack.files.land import has_formula, is_race
 from hardtack.files.land_schema import Leg
 from hardtack.files.maps import map_of
@@ -60,6 +60,7 @@ def structure(scenario: Scenario, any_headcount: bool = False) -> Hashable:
                 (list(scenario.values), scenario.source.processes),
                 [keys for keys in extras if len(keys) == 3 and _turns_rules_on(keys[2], rules)],
                 lots_outline(scenario),
+                [comes_and_goes(scenario, name) for name in rules.stocks],
                 [scenario.values.get(name) for name in sorted(fixed_values)],
             )
         ),

@@ -6,9 +6,8 @@ from functools import cached_property, partial
 from hardtack.compiler.arithmetic import calculate, compare, in_range
 from hardtack.compiler.terms import Scope
 from hardtack.day.context import as_number
-from hardtack.day.hours import Hours
 from hardtack.day.markers import Markers
-from hardtack.day.position import Position
+from hardtack.day.supplies import Supplies
 from hardtack.ir.grids import fixed
 from hardtack.ir.substitution import Computation
 from hardtack.ir.values import FALSE, Expr, Slot, const, folded, index, load, select
@@ -26,9 +25,10 @@ def _can_stop(name: str, factor: Computation, by_headway: bool) -> bool:
 
 
 class Speed:
-    def __init__(self, position: Position, hours: Hours, markers: Markers) -> None:
-        self.position, self.hours, self._markers = position, hours, markers
-        self.context, self.builder = position.context, position.builder
+    def __init__(self, supplies: Supplies, markers: Markers) -> None:
+        self.supplies, self._markers = supplies, markers
+        self.position, self.hours = supplies.roster.position, supplies.hours
+        self.context, self.builder = supplies.context, supplies.builder
         self.is_compiling = False
         self._reckonings: dict[str, tuple[Slot, Callable[[], Expr]]] = {}
 

@@ -81,6 +81,10 @@ class CarriedStock:
     def held(self) -> Expr:
         return load(self.amount)
 
+    @property
+    def can_spoil(self) -> bool:
+        return bool(self._rings)
+
     def carried(self, kind: str) -> Expr:
         if kind not in self._held:
             return ZERO

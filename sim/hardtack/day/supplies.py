@@ -10,6 +10,7 @@ from hardtack.compiler.arithmetic import calculate, in_range
 from hardtack.compiler.symbols import Symbol
 from hardtack.compiler.terms import MisuseError, Scope, SourceValue, Term, constant
 from hardtack.day.context import as_number, as_truth
+from hardtack.day.hours import Hours
 from hardtack.day.markers import Gear
 from hardtack.day.meal_days import MealDays
 from hardtack.day.roster import Roster
@@ -19,6 +20,7 @@ from hardtack.day.world import World
 from hardtack.errors import suggest
 from hardtack.files.food import FOOD, goes_by_the_day
 from hardtack.ir.grids import fixed
+from hardtack.ir.substitution import Computation
 from hardtack.ir.values import (
     ZERO,
     Expr,
@@ -44,12 +46,12 @@ DRIFT = 2e-12
 
 
 class Supplies:
-    def __init__(self, roster: Roster, gear: Gear, world: World) -> None:
-        self.roster, self.gear = roster, gear
+    def __init__(self, roster: Roster, gear: Gear, world: World, hours: Hours) -> None:
+        self.roster, self.gear, self.hours = roster, gear, hours
         self.context = context = roster.context
         self.builder, self._food, rules = context.builder, context.scenario.food, context.rules
         self.meal_days = {
-            name: MealDays(roster, name, world.context.day)
+            name: MealDays(roster, partial(self._need_on_the_march, name), world.context.day)
             for name in rules.stocks
             if goes_by_the_day(context.scenario, name)
         }
@@ -165,8 +167,25 @@ class Supplies:
         return self.context.named("stocks", name, "need")
 
     def daily_need(self, name: str) -> Expr:
-        """A need that falls only on some days is spread over all."""
-        return self.meal_days[name].daily_need() if name in self.meal_days else self.need(name)
+        """That of a day's march. A need that falls only on some days is spread over all."""
+        if name in self.meal_days:
+            return self.meal_days[name].daily_need()
+        need = self._need_on_the_march(name)
+        self.builder.add(need.block)
+        return need.value
+
+    def _need_on_the_march(self, name: str) -> Computation:
+        """As it would be after a whole day's march at the party's pace."""
+        with self.builder.capture() as block:
+            value = self.need(name)
+        need, marched = Computation(tuple(block), value), self.roster.position.marched
+        if need.inputs.isdisjoint({self.hours.marched, self.roster.position.distance_at_dawn}):
+            return need
+        with self.builder.capture() as before:
+            hours = self.hours.of_march()
+        pace = self.context.by_party(lambda party: party.pace)
+        need = need.substituted({marched: pace, load(self.hours.marched): hours})
+        return Computation((*before, *need.block), need.value)
 
     def food_for(self, days: Expr) -> Expr:
         """Enough for the next meal, and for the rest of some days."""
@@ -192,6 +211,10 @@ class Supplies:
         for name, stock in self.stocks.items():
             self._note_read(self.context.rules.stocks[name].lb, stock.kinds)
         return total([*(stock.weight for stock in self.stocks.values()), *self.gear.weights()])
+
+    def weight_on_the_march(self) -> Expr:
+        """What the party would carry once it had left any excess behind."""
+        return minimum(self.weight(), maximum(self.capacity(), total([*self.gear.weights()])))
 
     def room(self, name: str) -> Expr:
         """How much more of a stock the party could hold and carry."""

@@ -1,18 +1,25 @@
 """A party's `way_cost`: what it keeps least between stops."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 import numpy as np
 from numpy import ndarray
 
 from hardtack.backends.interpreter import evaluated
-from hardtack.compiler.terms import Scope, Term
+from hardtack.compiler.terms import Scope, SourceValue, Term
 from hardtack.day.context import as_number, parameters_in
 from hardtack.day.forecast import StepKinds, features_of
 from hardtack.day.position import Position
 from hardtack.day.routing_table import FAR
 from hardtack.ir.substitution import Computation
 from hardtack.ir.values import Slot, interned, load
+from hardtack.language.words import qualified, word
+
+
+def _as_a_choice(entry: SourceValue, choices: Container[str]) -> SourceValue:
+    """Alone, "time" or "distance" is the step's, whatever the user's files call by that name."""
+    name = word(str(entry.value))
+    return SourceValue(qualified(name), entry.place) if name in choices else entry
 
 
 class WayCost:
@@ -25,9 +32,11 @@ class WayCost:
         self._cell, self._place = context.batch.slot, context.place("way_cost")
         self._written = context.written("way_cost")
         names = {"time": Term(load(self._time)), "distance": Term(load(self._distance))}
+        written = [_as_a_choice(each, names) for each in self._written]
+        names |= {qualified(name): term for name, term in names.items()}
         with context.builder.capture(possible=False) as block:
             scope = Scope(self._place, names={**names}, narrated=False)
-            value = context.formula(self._written, scope, as_number)
+            value = context.formula(written, scope, as_number)
         self._rule = Computation(tuple(block), value)
         known = {*position.ground_slots, self._cell, self._time, self._distance}
         if not self._rule.inputs <= known:

@@ -13,6 +13,7 @@ DAYS_SEEN = 130
 _PEOPLE = {"alive", "appetite", "party_size"}
 _INEDIBLE = re.compile("water|drink|thirst|torch|candle|lamp|lantern|oil|fuel|wood|oxygen|ammo")
 _WHICH_DAY = {"day", "weekday", "day_of_month", "day_of_year", "date"}
+_WHERE_AND_WHEN = {"at", "hex", "terrain", "water", "road", "tags", "staying", "season", "weather"}
 
 
 def food_of(scenario: Draft) -> str:
@@ -53,6 +54,11 @@ def needs_read(scenario: Draft, stock: str) -> set[str]:
         if name.removeprefix(QUALIFIER) in read:
             return leading_from(mentions(scenario.rules.stocks[stock].need), scenario.values)
     return read
+
+
+def comes_and_goes(scenario: Draft, stock: str) -> bool:
+    """Whether a stock that is not needed here and now may yet be on the way."""
+    return not _WHERE_AND_WHEN.isdisjoint(needs_read(scenario, stock))
 
 
 def goes_by_the_day(scenario: Draft, stock: str) -> bool:

@@ -338,6 +338,7 @@ AMOUNTS: dict[_Key, Measure] = {
     "day reached": Measure("day of reaching {of}", LESS, prominence=_PLACES),
     "left at": Measure("rations left at {of}", prominence=_PLACES),
     "taken at": Measure("rations taken at {of}", prominence=_PLACES),
+    "spoiled at": Measure("rations spoiled at {of}", prominence=_PLACES),
     "remaining at": Measure("rations remaining at {of}", prominence=_PLACES),
     "expeditions": Measure(
         "expeditions",

@@ -17,7 +17,7 @@ from hardtack.files.scenario import Scenario
 from hardtack.questions.calibrate.table import TableKey
 from hardtack.questions.shared.groups import grouped
 from hardtack.questions.shared.living import ODDS_SEED, Land, Spot, gathers, share
-from hardtack.questions.shared.survey import FIGURES, ProbeGround, Survey, Work, grounds_of
+from hardtack.questions.shared.survey import FIGURES, GroundsMet, ProbeGround, Survey, Work
 from hardtack.questions.shared.trials import RunBudget, Trials
 from hardtack.results.estimate import ByParty, Estimates
 
@@ -65,7 +65,7 @@ class Measurer:
         self._scenario, self._budget = scenario, budget
         self._trials = Trials(_set_down, budget, lasting)
         self._fresh = self._trials.afresh()
-        self._places, self._grounds = cache(self._places_of), cache(partial(grounds_of, scenario))
+        self._places, self._grounds = cache(self._places_of), cache(partial(GroundsMet, scenario))
         self._work: dict[int, dict[tuple[Scenario, ProbeGround, str], tuple[Work, ...]]]
         self._work = defaultdict(dict)
         self.parameters_read: set[str] = set()
@@ -131,7 +131,7 @@ class Measurer:
             trips = list(dict.fromkeys(spot.scenario for spot in alike))
             grounds = list(dict.fromkeys(spot.ground for spot in alike))
             seasons = list(dict.fromkeys(spot.season for spot in alike))
-            survey = Survey(trips[0], party, grounds, seasons, others=trips[1:])
+            survey = Survey(trips[0], party, list(product(grounds, seasons)), others=trips[1:])
             work |= zip(product(trips, grounds, seasons), survey.best_work(), strict=True)
         return [spot._replace(work=work[spot[:3]]) for spot in spots]
 
@@ -164,7 +164,7 @@ class Measurer:
 
     def _places_of(self, entry: TableKey, party: int) -> dict[tuple[ProbeGround, str], float]:
         """The grounds and seasons that an entry stands for on this trip, with their shares."""
-        scenario, at, grounds = self._scenario, dict(entry), self._grounds(party)
+        scenario, at, grounds = self._scenario, dict(entry), self._grounds(party).usual
         found: dict[tuple[ProbeGround, str], float] = defaultdict(float)
         for leg in legs_of(scenario, scenario.trip.party[party]):
             for season in [at["season"]] if "season" in at else scenario.seasons_met:

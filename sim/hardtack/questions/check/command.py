@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 from numpy import ndarray
@@ -23,7 +24,7 @@ from hardtack.limits import EPS
 from hardtack.questions.check.result import Findings, Flaw
 from hardtack.questions.shared.load import Given, load
 from hardtack.questions.shared.parameters import Parameters
-from hardtack.questions.shared.survey import ProbeGround, Survey, legs_met
+from hardtack.questions.shared.survey import GroundsMet, ProbeGround, Survey
 from hardtack.results.labels import words
 from hardtack.results.phrases import Subject, amount, listing
 
@@ -82,10 +83,10 @@ def _flaws(scenario: Scenario, party: int, notes: list[str]) -> Iterator[Flaw]:
 
     Adds to `notes` if some could not be read.
     """
-    route = legs_met(scenario, party)
+    route = GroundsMet(scenario, party).legs
     wet_first = sorted(route, key=lambda leg: leg.water == "none")
     grounds = list(dict.fromkeys(map(ProbeGround.of, wet_first)))
-    survey = Survey(scenario, party, grounds, scenario.seasons_met, tells_tests=True)
+    survey = Survey(scenario, party, list(product(grounds, scenario.seasons_met)), tells_tests=True)
     with suppress(TooManyWaysError):
         survey.morning.woken()  # a rule that fails at the first dawn is a mistake
     for order in survey.orders:

@@ -19,11 +19,9 @@ from hardtack.questions.shared.living import Land, Spot, share
 from hardtack.questions.shared.load import Given, load
 from hardtack.questions.shared.survey import (
     FIGURES,
-    ProbeGround,
+    GroundsMet,
     Survey,
     days_met,
-    grounds_of,
-    legs_met,
     yields,
 )
 
@@ -51,12 +49,14 @@ def odds_result(scenario: Given, everywhere: bool = True) -> OddsResult:
     living: list[dict[str, object]] = []
     programs, read, failures = [], set[str](), dict[str, None]()
     for party in range(len(scenario.trip.party)):
-        grounds = _grounds(scenario, party)
-        on_route = {leg.terrain for leg in legs_met(scenario, party)}
+        met = GroundsMet(scenario, party)
+        on_route = {leg.terrain for leg in met.legs}
+        terrains = _known(scenario, list(met.usual), on_route)
         if everywhere:
-            survey = Survey(scenario, party, grounds)
+            survey = Survey(scenario, party, met.places(terrains, scenario.rules.seasons))
         else:
-            survey = Survey(scenario, party, [g for g in grounds if g.terrain in on_route], seasons)
+            terrains = [terrain for terrain in terrains if terrain in on_route]
+            survey = Survey(scenario, party, met.places(terrains, seasons))
         rows += yields(survey, failures)
         places = zip(survey.places, survey.best_work(), strict=True)
         land = Land([Spot(scenario, *place, work) for place, work in places], party)
@@ -76,7 +76,11 @@ def odds_result(scenario: Given, everywhere: bool = True) -> OddsResult:
     sources = ["" if row else " ".join(about.footer) for row in range(len(table))]
     table = table.assign(sources=sources)
     orders = {party.name: [order.do for order in party.orders] for party in scenario.trip.party}
-    return OddsResult(about=about, odds=table, living=paces, seasons=seasons, orders=orders)
+    members = (member for party in scenario.trip.party for member in party.members)
+    away = [member.name for member in members if member.joins_later and member.count]
+    return OddsResult(
+        about=about, odds=table, living=paces, seasons=seasons, orders=orders, away=away
+    )
 
 
 def _seasons(scenario: Scenario) -> list[str]:
@@ -86,16 +90,16 @@ def _seasons(scenario: Scenario) -> list[str]:
     return [season for n, season in enumerate(scenario.rules.seasons) if n in met]
 
 
-def _grounds(scenario: Scenario, party: int) -> list[ProbeGround]:
+def _known(scenario: Scenario, terrains: list[str], on_route: set[str]) -> list[str]:
     """Every terrain of a built-in game. A designer's own has those that their files name."""
-    grounds, layers = grounds_of(scenario, party), scenario.pack.layers
+    layers = scenario.pack.layers
     if any(layer.built_in_name in built_in_names() for layer in layers):
-        return list(grounds.values())
+        return terrains
     own = {str(n): layer.tables for n, layer in enumerate(layers) if not layer.built_in}
     own["scenario"] = scenario.tables
     named = {word(path[-1]) for path, _ in table_keys(own)} | mentions(own).keys()
     named |= {leg.terrain for each in scenario.trip.party for leg in legs_of(scenario, each)}
-    return [ground for terrain, ground in grounds.items() if terrain in named]
+    return [terrain for terrain in terrains if terrain in named | on_route]
 
 
 def _living(scenario: Scenario, land: Land, on_route: set[str]) -> Iterator[dict[str, object]]:

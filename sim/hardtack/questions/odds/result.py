@@ -44,6 +44,8 @@ class OddsData(Result):
     """The seasons that the trip is likely to meet."""
     orders: dict[str, list[str]] = field(default_factory=dict)
     """The activities that each party has orders for."""
+    away: list[str] = field(default_factory=list)
+    """The members and groups who join later, and so have no part in any pace."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -62,6 +64,12 @@ class OddsData(Result):
 
     @property
     def answer(self) -> list[str]:
+        verdict, *rest = self._findings()
+        if not self.away or self.odds.empty:
+            return [verdict, *rest]
+        return [verdict, f"That leaves out those who join later: {some(self.away)}.", *rest[:1]]
+
+    def _findings(self) -> list[str]:
         """Where each party can live off the land, and how fast; and for one, what feeds it best."""
         trip, unit = self.on_this_trip(), self.about.unit
         known = trip.living[trip.living["full_distance"].notna()]  # a warning says why any is not
@@ -129,9 +137,10 @@ class OddsData(Result):
         keys = ["party", "terrain", "season", "activity"]
         known = self.odds.dropna(subset="mean")
         best = known.loc[known.groupby(keys, sort=False)["mean"].idxmax()]
-        usual = best.groupby("activity")["hours"].transform("max")
+        usual = best.groupby("activity")[["hours", "mean"]].transform("max").to_numpy()
+        times = [f" ({self._time(hours)})" if hours or mean else "" for hours, mean in usual]
         cells = best.assign(
-            activity=best["activity"] + [f" ({self._time(hours)})" for hours in usual],
+            activity=best["activity"] + times,
             cell=[_cell(m, p) for m, p in zip(best["mean"], best["p_nothing"], strict=True)],
         )
         wide = cells.pivot(index=keys[:3], columns="activity", values="cell")

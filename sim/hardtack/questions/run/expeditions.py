@@ -39,9 +39,9 @@ def expeditions_table(
 
 
 def _stop_headings(places: Sequence[str]) -> dict[str, str]:
-    """A second stop at the same place is told apart by its number in the journey."""
+    """Stops at the same place are told apart by their numbers in the journey."""
     keys = [place_key(place) for place in places]
     return {
-        stop_heading(n): REACHED + (f"{key}_{n + 1}" if key in keys[:n] else key)
+        stop_heading(n): REACHED + (f"{key}_{n + 1}" if keys.count(key) > 1 else key)
         for n, key in enumerate(keys)
     }

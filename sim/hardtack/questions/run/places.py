@@ -9,7 +9,7 @@ from hardtack.results.about import About
 from hardtack.results.estimate import ByParty
 from hardtack.results.labels import metrics_of
 
-RATIONS = ("left", "taken", "remaining")
+RATIONS = ("left", "taken", "spoiled", "remaining")
 PLACE_COLUMNS = ["party", "place", "reached", "day", "date", *RATIONS]
 
 

@@ -141,7 +141,7 @@ def _places(result: RunData) -> Table:
     cells["reached"] = [percent(share) for share in places["reached"]]
     cells["first there"] = [result.about.date(day) if day == day else "" for day in places["day"]]
     for name in RATIONS:
-        if places[name].notna().any():
+        if name in places and places[name].notna().any():
             cells[name] = [fixed(n, 1) if n == n else "" for n in places[name]]
     title = "Places, and the mean rations there" if cells.keys() & set(RATIONS) else "Places"
     return Table(title, list(cells), list(zip(*cells.values(), strict=True)), keys=keys)

@@ -1,7 +1,7 @@
 """Setting a party down on every kind of ground, to work out exactly what each activity gives."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -48,6 +48,9 @@ def _keys_of(ground: ProbeGround) -> dict[str, object]:
     return ground._asdict() | {"tags": list(ground.tags)}
 
 
+GroundInSeason = tuple[ProbeGround, str]
+
+
 class Work(NamedTuple):
     """An activity that gives food on some ground."""
 
@@ -69,24 +72,50 @@ def days_met(scenario: Scenario) -> int:
     return min(days, ceil(2 * max(marches, default=days)))
 
 
-def legs_met(scenario: Scenario, party: int) -> list[Leg]:
-    """The route as the party sets out, and then any other terrain that a later date sends it by."""
-    legs = legs_of(scenario, scenario.trip.party[party])
+def legs_by_season(scenario: Scenario, party: int) -> dict[str, list[Leg]]:
+    """In each season that the trip can meet, the legs of the ways that a fresh party would take."""
+    own = scenario.trip.party[party]
     days = min(days_met(scenario), scenario.trip.max_days, scenario.calendar.longest_year)
-    for table in program_of(scenario).parties[party].routing_tables_within(max(days, 1))[1:]:
-        known = {leg.terrain for leg in legs}
-        legs = [*legs, *(leg for leg in table.legs() if leg.terrain not in known)]
-    return legs
+    tables = program_of(scenario).parties[party].routing_tables_within(max(days, 1))
+    seasons = scenario.seasons_met[:1] * len(tables)
+    if scenario.start is not None:
+        dates = scenario.start + own.start_day - 1 + np.arange(len(tables))
+        seasons = [[*scenario.rules.seasons][n] for n in scenario.pack.seasons.of(dates)]
+    legs = {table: table.legs() for table in dict.fromkeys(tables) if table is not tables[0]}
+    legs[tables[0]] = legs_of(scenario, own)
+    found: dict[str, list[Leg]] = defaultdict(list)
+    for season, table in dict.fromkeys(zip(seasons, tables, strict=True)):
+        found[season] += legs[table]
+    return dict(found)
 
 
-def grounds_of(scenario: Scenario, party: int) -> dict[str, ProbeGround]:
-    """Every terrain, as most of the party's way through it is; off the route, bare and dry."""
+def grounds_by_terrain(legs: Iterable[Leg]) -> dict[str, ProbeGround]:
+    """Each terrain of some legs, as most of the way through it is."""
     lengths: dict[ProbeGround, float] = defaultdict(float)
-    for leg in legs_met(scenario, party):
+    for leg in legs:
         lengths[ProbeGround.of(leg)] += leg.length
     longest_last = sorted(lengths, key=lambda ground: (lengths[ground], ground.water != "none"))
-    bare = {terrain: ProbeGround(terrain) for terrain in scenario.review.terrains}
-    return bare | {ground.terrain: ground for ground in longest_last}
+    return {ground.terrain: ground for ground in longest_last}
+
+
+class GroundsMet:
+    """The ground that stands for each terrain, on one party's trip."""
+
+    def __init__(self, scenario: Scenario, party: int) -> None:
+        by_season = legs_by_season(scenario, party)
+        self.legs = [leg for legs in by_season.values() for leg in legs]
+        self._in_season = {season: grounds_by_terrain(legs) for season, legs in by_season.items()}
+        self.usual = {terrain: ProbeGround(terrain) for terrain in scenario.review.terrains}
+        """Every terrain, as the party first meets it; off its ways, bare and dry."""
+        for grounds in reversed(self._in_season.values()):
+            self.usual |= grounds
+
+    def places(self, terrains: Iterable[str], seasons: Iterable[str]) -> list[GroundInSeason]:
+        """Each terrain in each season, as the way that the party would then take has it."""
+        return [
+            (self._in_season.get(season, {}).get(terrain, self.usual[terrain]), season)
+            for terrain, season in product(terrains, seasons)
+        ]
 
 
 def options_of(party: Party, activity: str) -> dict[str, object]:
@@ -106,15 +135,15 @@ class Survey:
         self,
         scenario: Scenario,
         party: int,
-        grounds: Sequence[ProbeGround] = (),
-        seasons: Sequence[str] = (),
+        places: Sequence[GroundInSeason] = (),
         others: Sequence[Scenario] = (),
         tells_tests: bool = False,
     ) -> None:
         self.party, self.food = scenario.trip.party[party], scenario.food
-        grounds = grounds or [*grounds_of(scenario, party).values()]
-        seasons = seasons or [*scenario.rules.seasons]
-        self.places = list(product(grounds, seasons)) * (1 + len(others))
+        if not places:
+            usual = GroundsMet(scenario, party).usual
+            places = list(product(usual.values(), scenario.rules.seasons))
+        self.places = list(places) * (1 + len(others))
         orders = [
             self._order(scenario, name)
             for name, a in scenario.rules.activities.items()
@@ -122,8 +151,7 @@ class Survey:
         ]
         alone = {"party": [{**scenario.tables["party"][party], "orders": orders}]}
         probes = [
-            replace(ground.probe(season), tells_tests=tells_tests)
-            for ground, season in product(grounds, seasons)
+            replace(ground.probe(season), tells_tests=tells_tests) for ground, season in places
         ]
         variants = [each.variant(alone) for each in (scenario, *others)]
         cells = [variant.probed(probe) for variant, probe in product(variants, probes)]
