@@ -10,6 +10,7 @@ import hardtack
 from hardtack.files.pack import built_in_names
 from hardtack.questions.odds.command import odds_result
 from helpers import LONG_ROAD, SCENARIOS, cli, leg, run, trip
+from journeys import walker, way
 
 
 def assert_adds_up(scenario, runs, sampled):
@@ -215,3 +216,50 @@ def test_the_rolls_of_an_orders_condition_come_under_that_order():
     orders = [{"do": "rest", "hours": 1}, {"do": "forage", "when": "1d8 > 7 or true"}]
     events = hardtack.replay(trip(orders=orders), 0).events
     assert events.loc[events["dice"] == "1d8", "step"].tolist() == ["forage"]
+
+
+def test_of_runs_that_arrive_the_worst_is_not_the_shortest():
+    route = [leg(distance="1d4 * 24")]
+    scenario = trip(route=route, party={"rations": 9}, max_days=9)
+    days = [hardtack.replay(scenario, which, 200).runs["days"][0] for which in ("worst", "0%")]
+    assert days == [4, 1]
+
+
+@pytest.mark.parametrize(
+    ("rules", "where"),
+    [
+        ({"dawn": {"curse": "DEATH"}}, ", at Ford."),
+        ({"events": {"fall": {"every_distance": 10, "effect": "DEATH"}}}, "."),
+        ({"dusk": {"brawl": "DEATH"}}, ", at Town."),
+    ],
+)
+def test_a_death_is_placed_by_the_time_of_day(rules, where):
+    death = "if day == 2:\n    for member in someone: alive = false"
+    rules = json.loads(json.dumps(rules).replace('"DEATH"', json.dumps(death)))
+    ground = {"ways": [way("Camp", "Ford", 24), way("Ford", "Town", 24)], **rules}
+    members = [{"name": "Walker", "count": 5}]
+    scenario = {**ground, "party": walker(from_="Camp", journey=["Town"], members=members)}
+    assert hardtack.replay(scenario, 0).answer[1] == f"Death first strikes on day 2{where}"
+
+
+def test_a_meal_that_is_bought_is_told_under_its_place():
+    inn = leg(distance=24, name="Inn", resupply={"rations": 0}, prices={"rations": 3})
+    party = {"rations": 1, "coins": 9, "journey": [{"to": "Inn", "stay": 1}]}
+    diary = hardtack.replay(trip(route=[inn], party=party, max_days=9), 0).diary
+    assert "  Inn: gets 1 ration (processed); coins 9 to 6." in diary.splitlines()
+
+
+def test_the_hex_that_is_left_does_not_stop_the_march():
+    ground = {
+        "map": {"hex": 24, "hexes": '0101 mountains "Tomb"\n0102 grass "Town"'},
+        "march": {"snow": "0 if terrain == 'mountains' else 1"},
+    }
+    diary = hardtack.replay({**ground, "party": walker(from_="Tomb", journey=["Town"])}, 0).diary
+    assert "  March: 24 miles, making 24; reaches Town." in diary.splitlines()
+
+
+def test_a_study_tells_a_scenario_that_lacks_a_trouble_of_its_variants(tmp_path):
+    snow = {"snow": "0 if season == 'winter' else 1"}
+    scenario = trip(route=[leg(distance=24)], march=snow, season="summer", max_days=5)
+    hardtack.sweep(scenario, {"season": ["winter", "summer"]}, runs=4).save(tmp_path / "out")
+    assert "arrives on day 1" in (tmp_path / "out" / "report.html").read_text("utf-8")

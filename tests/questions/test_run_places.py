@@ -30,9 +30,9 @@ def depot():
 def test_the_table_has_each_partys_dates_and_rations(depot, tmp_path):
     rows = depot.places.query("reached > 0").fillna(-1).to_numpy().tolist()
     assert rows == [
-        ["Porters", "Depot", 1, 1, "2027-02-26", 10, -1, 6],
-        ["Hikers", "Depot", 1, 3, "2027-02-28", -1, 4, 6],
-        ["Hikers", "Peak", 1, 5, "2027-03-02", -1, -1, -1],
+        ["Porters", "Depot", 1, 1, "2027-02-26", 10, -1, -1, 6],
+        ["Hikers", "Depot", 1, 3, "2027-02-28", -1, 4, -1, 6],
+        ["Hikers", "Peak", 1, 5, "2027-03-02", -1, -1, -1, -1],
     ]
     saved = hardtack.read(depot.save(tmp_path / "out"))
     pd.testing.assert_frame_equal(saved.places, depot.places)
@@ -141,3 +141,29 @@ def test_a_record_changes_no_word_of_the_answer_whatever_its_name(name):
     recorded = plain | {"record": {name: {"ever": "day == 2"}}}
     assert run(recorded, 9).answer == run(plain, 9).answer
     assert hardtack.replay(recorded, 0).answer == hardtack.replay(plain, 0).answer
+
+
+def test_food_that_rots_in_a_store_is_counted_and_missed():
+    journey = [{"to": "Depot", "leave": {"rations": 7}}, {"to": "start", "stay": 3}]
+    journey += [{"to": "Depot", "take": {"rations": 7}}]
+    scenario = trip(
+        route=[leg(distance=24, name="Depot")],
+        values={"shelf_life": {"meat": 3}},
+        party={"food_lb": {"meat": 65}, "journey": journey},
+        max_days=20,
+    )
+    depot = run(scenario).places.set_index("place").loc["Depot"]
+    assert depot[["left", "taken", "spoiled", "remaining"]].tolist() == [7, 0, 7, 0]
+    assert "reaches Depot; finds no rations at Depot" in hardtack.replay(scenario, 0).diary
+
+
+def test_a_party_that_is_sent_home_by_night_gets_back_and_was_past_its_last_camp():
+    panic = {"every_hours": 16, "during": "night", "when": "day == 2", "effect": "turn_back = true"}
+    scenario = {
+        "ways": [way("Town", "Ford"), way("Ford", "Mine", 96)],
+        "events": {"panic": panic},
+        "party": {"from": "Town", "journey": ["Mine", "Town"], "members": [{"name": "Ada"}]},
+    }
+    answer = " ".join(run(scenario, overrides={"party.rations": 9}).answer)
+    assert "never completes the journey" in answer and "at or past Ford" in answer
+    assert "on day 2, crossing the grassland, because" in hardtack.replay(scenario, 0).answer[0]

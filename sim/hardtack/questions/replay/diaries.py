@@ -1,5 +1,6 @@
 """The typical and the bad run that a report tells."""
 
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -12,7 +13,7 @@ from hardtack.files.export import SCENARIO_FILE
 from hardtack.files.scenario import Scenario
 from hardtack.questions.replay.command import replay, telling
 from hardtack.questions.replay.result import ReplayData, chosen_run
-from hardtack.questions.shared.about import in_terms_of
+from hardtack.questions.shared.about import columns_of, in_terms_of
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.runs import runs_of
 from hardtack.results.result import Result
@@ -37,9 +38,11 @@ def _replayed(
         if result not in _narrators:
             _narrators[result] = Narrator(scenario)
         run = _narrators[result].follow(number, result.about.seed, _MOST_NOTED)
-        fields = telling(_narrators[result].program, run.logbook, run.happenings)
+        program = _narrators[result].program
+        fields = telling(program, run.logbook, run.happenings)
         rows = runs[runs["run"] == number]
-        about = in_terms_of(scenario, result.about)
+        # A study's other variants may have had other columns.
+        about = in_terms_of(scenario, replace(result.about, columns=columns_of([program])))
         told[number] = ReplayData(about=about, run=number, runs=rows, **fields), run.is_whole
     return told[number]
 

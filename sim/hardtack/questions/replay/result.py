@@ -63,7 +63,7 @@ def chosen_run(runs: pd.DataFrame, which: str | float) -> int:
             fatigue,
             *wants,
         ]
-        measures += [-runs["distance"], half_days, days]
+        measures += [-runs["distance"].where(stopped, 0), half_days, days]
     parties = int((runs["run"] == runs["run"].iloc[0]).sum())
     totals = [np.reshape(np.asarray(each), (-1, parties)).sum(axis=1).round(6) for each in measures]
     chosen = np.ones(len(runs) // parties, bool)
@@ -155,15 +155,33 @@ class ReplayData(OnTheMap):
         return strikes(days, members, runs, self.about.columns)
 
     def _when_and_where(
-        self, party: str, day: int, night: int, exactly: bool = False, waits: Sequence[int] = ()
+        self,
+        party: str,
+        day: int,
+        nights: Sequence[int],
+        exactly: bool = False,
+        waits: Sequence[int] = (),
     ) -> str:
-        """A day's date, and where the party spent some night, if the logs go that far.
+        """A day's date, and where the party spent some nights, if that is one place in the logs.
 
         The last two are as for `Whereabouts.places`.
         """
         where = self.whereabouts(party, self.days, self.legs)
-        places = where.places(np.flatnonzero(where.days["day"] == max(night, 1)), exactly, waits)
-        return ", ".join(filter(None, [f"on {self.date(party, day)}", *places]))
+        rows = np.flatnonzero(where.days["day"].isin(nights))
+        places = set(where.places(rows, exactly, waits)) if len(rows) == len(nights) else set()
+        said = [f"on {self.date(party, day)}", *(places if len(places) == 1 else ())]
+        return ", ".join(filter(None, said))
+
+    def _nights_around(self, party: str, day: int, among: pd.Series) -> list[int]:
+        """The nights whose camps tell where the first of some events on a day happened."""
+        days = self.days[(self.days["party"] == party) & (self.days["day"] == day)]
+        today = self.events[(self.events["party"] == party) & (self.events["day"] == day)]
+        steps, marches = today["step"][among], today.index[today["step"] == "march"]
+        if steps.empty or marches.empty or steps.index[0] > marches[-1]:
+            return [day]
+        if not days["marched"].any():
+            return [max(day - 1, 1)]
+        return [day - 1] if steps.index[0] < marches[0] else [day - 1, day]
 
     def _ending(self, own: pd.DataFrame) -> str:
         row = own.iloc[0]
@@ -188,9 +206,12 @@ class ReplayData(OnTheMap):
         days = self.days[self.days["party"] == party.name]
         if row["outcome"] == "turned_back" and going_back(days).any():
             day = int(days["day"][going_back(days)].iloc[0])
-            said += f" {party.does('turn back')} {self._when_and_where(party.name, day, day - 1)}"
+            turning = self.events["text"].str.match("turns back|the trip ends")
+            nights = self._nights_around(party.name, day, turning)
+            where = self._when_and_where(party.name, day, nights).removesuffix(" on the way back")
+            said += f" {party.does('turn back')} {where}"
             events = self.events[self.events["party"] == party.name]
-            decided = events["step"][events["text"].str.match("turns back|the trip ends")]
+            decided = events["step"][turning]
             if (cause := next(iter(decided), "journey")) != "journey":  # the party's own choice
                 said += f", {self.about.glossary.because_of(cause)}"
             if days["day"].iloc[-1] == last and not (events["text"] == "the trip ends").any():
@@ -201,7 +222,7 @@ class ReplayData(OnTheMap):
             is_late = self._day(party.name, last) == self.about.deadline
             ends = "miss the deadline" if is_late else "run out of days"
             waits = self.waits.get(party.name, [])
-        where = self._when_and_where(party.name, last, last, waits=waits)
+        where = self._when_and_where(party.name, last, [last], waits=waits)
         return f"{said} {party.does(ends)} {where}, {after}"
 
     def _figure(self, row: pd.Series, measures: str, of: str = "") -> float:
@@ -222,7 +243,10 @@ class ReplayData(OnTheMap):
         if is_stuck := bool(measure(first.column).standstill):
             does = subject.does(self.about.glossary.verb(first.column))
             happens = f"{subject.pronoun} {does}, starting"
-        return f"{happens} {self._when_and_where(party, day, day, is_stuck)}"
+        nights = [day]
+        if first.column.measures == "deaths":
+            nights = self._nights_around(party, day, self.events["event"] == "death")
+        return f"{happens} {self._when_and_where(party, day, nights, is_stuck)}"
 
     def _toll(self, own: pd.DataFrame) -> str:
         """The worst few things that a run costs one party."""

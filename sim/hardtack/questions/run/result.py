@@ -1,5 +1,6 @@
 """The result of `run`."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import ClassVar
@@ -16,10 +17,12 @@ from hardtack.questions.shared.trails import OnTheMap
 from hardtack.results.conditions import BROKEN
 from hardtack.results.estimate import Estimate
 from hardtack.results.fates import built_in, deaths_by_cause, wins
+from hardtack.results.labels import metrics_of
 from hardtack.results.metrics import measure
 from hardtack.results.phrases import Subject
 from hardtack.results.troubles import (
     GAVE_UP,
+    OWN_CHOICE,
     Strike,
     Trouble,
     going_back,
@@ -149,8 +152,14 @@ class RunData(OnTheMap):
         for metric in found.keys() & {gave_up, home}:
             # It turns back where it spent the night, but on the next day.
             if (camp := found[metric]) and (turn := where.onset(going_back(days))):
-                found[metric] = camp._replace(day=turn.day)
+                at = "at or past " if self._is_ever_sent_back(party) else "at "
+                found[metric] = camp._replace(day=turn.day, place=re.sub("^at ", at, camp.place))
         return {metric: each for metric, each in found.items() if each and each.runs >= enough}
+
+    def _is_ever_sent_back(self, party: str) -> bool:
+        """Whether a script turns the party back, which may be at any hour and not only at dawn."""
+        causes, means = metrics_of(self.columns_of(party), "gave up by"), self.metrics(party)
+        return any(means["estimate"][causes[cause]] for cause in causes.keys() - {OWN_CHOICE})
 
     @cached_property
     def _stories(self) -> dict[str, Story]:

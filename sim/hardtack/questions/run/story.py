@@ -96,6 +96,8 @@ class Story:
             steps.append(f"{party.does('reach')} {goal}{how_often}")
         if not share:
             ends = party.does(f"get back to {place_name(self.home)}" if self.home else "arrive")
+            if self.home and self.mean.get(built_in(self.mean, "turned_back")):
+                ends = party.does("complete the journey")  # it does get home
             does = ", but ".join(filter(None, [listing(steps), f"never {ends}"]))
             never = f"{party.name} {does}"
             if goal:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from hardtack.collector import collector_paused
+from hardtack.day.columns import Column
 from hardtack.day.lint import notes_on
 from hardtack.day.program import Program
 from hardtack.files import export, paths
@@ -34,7 +35,6 @@ def describe(
         found.append(
             f"Python code took part ({', '.join(code)}). The saved scenario cannot hold it."
         )
-    declared = (c for program in programs for own in program.columns.values() for c in own)
     about = About(
         name=subject.name,
         unit=subject.trip.unit,
@@ -47,9 +47,14 @@ def describe(
         notes=list(dict.fromkeys([*found, *notes])),
         assumptions=assumptions(subject, programs, read),
         code=code,
-        columns=list({column.name: column for column in declared}.values()),
+        columns=columns_of(programs),
     )
     return in_terms_of(subject, about)
+
+
+def columns_of(programs: Sequence[Program]) -> list[Column]:
+    declared = (c for program in programs for own in program.columns.values() for c in own)
+    return list({column.name: column for column in declared}.values())
 
 
 def in_terms_of(scenario: Scenario, about: About) -> About:
