@@ -14,7 +14,7 @@ from hardtack.map.graph import CLOSED, NONE, Graph, Ground, place_key
 from hardtack.map.grid import HexGrid, how_to_open, nodes_at
 from hardtack.map.hexes import NAME_HELP, hex_name, layout_named, parse_hex
 from hardtack.map.lines import crossed, typed_line
-from hardtack.map.sketch import Sketch
+from hardtack.map.sketch import HIGHWAY, Sketch
 from hardtack.map.terrain import Lexicon, map_word
 
 
@@ -66,16 +66,16 @@ def hex_map(
     for name, added in (("road", roads), ("river", rivers), ("stream", streams)):
         for number, text in enumerate(added, 1):
             lines.append((name, typed_line(text, hexes, shape, where / f"{name}s" / number)))
-    road, river, stream = (
+    highway, road, river, stream = (
         crossed([points for each, points in lines if each == name], hexes, shape, where)
-        for name in ("road", "river", "stream")
+        for name in (HIGHWAY, "road", "river", "stream")
     )
 
     def across(hexes: np.ndarray) -> np.ndarray:
         """Whether each side lies between two of some hexes."""
         return hexes[:, None] & (beside != NONE) & hexes[beside]
 
-    road |= across(cover.on_road)
+    road |= highway | across(cover.on_road)
     closed = frozenset(CLOSED.keys() - terrains)
     deck, is_open = cover.decks(road, closed), ~cover.among(closed)
     bridged = deck != cover.kind
@@ -92,6 +92,7 @@ def hex_map(
         kind=np.concatenate([deck, np.where(by_road, deck[head], cover.kind[head])]),
         water=np.concatenate([water, water[head]]),
         road=np.concatenate([road.any(axis=1) & passable, by_road]),
+        highway=np.concatenate([highway.any(axis=1) & passable, highway[tail, side]]),
     )
     kinds = list(cover.kinds)
     grid = HexGrid(
@@ -139,17 +140,25 @@ def _gaps(sketch: Sketch) -> list[str]:
 
 
 def _grounds(
-    cover: Cover, closed: frozenset[str], kind: np.ndarray, water: np.ndarray, road: np.ndarray
+    cover: Cover,
+    closed: frozenset[str],
+    kind: np.ndarray,
+    water: np.ndarray,
+    road: np.ndarray,
+    highway: np.ndarray,
 ) -> tuple[tuple[Ground, ...], np.ndarray]:
     """The distinct grounds among some, with the closed ones last, and each one's position."""
-    kinds, counts = list(cover.kinds), (len(cover.kinds), len(cover.waters), 2)
-    codes = np.ravel_multi_index((kind, water, road), counts)
+    kinds, counts = list(cover.kinds), (len(cover.kinds), len(cover.waters), 2, 2)
+    codes = np.ravel_multi_index((kind, water, road, highway), counts)
     used = np.flatnonzero(np.bincount(codes))
     parts = zip(used, *np.unravel_index(used, counts), strict=True)
     numbered: dict[Ground, int] = {}
     position = np.zeros(used[-1] + 1, int)
-    for code, k, w, r in sorted(parts, key=lambda p: (kinds[p[1]].terrain in closed, kinds[p[1]])):
+    closed_last = sorted(parts, key=lambda p: (kinds[p[1]].terrain in closed, kinds[p[1]]))
+    for code, k, w, r, is_highway in closed_last:
         ground = kinds[k]._replace(water=cover.waters[w], road=bool(r))
+        if is_highway:
+            ground = ground._replace(tags=tuple(sorted({*ground.tags, HIGHWAY})))
         position[code] = numbered.setdefault(ground, len(numbered))
     return tuple(numbered), position[codes]
 

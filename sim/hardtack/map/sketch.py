@@ -17,13 +17,16 @@ LINES = {
     "creek": "stream",
 }
 """The types of line that matter to travel, and what each is."""
+HIGHWAY = "highway"
+"""A road that also gives its hexes this tag."""
 FORMATS = "A map is Text Mapper text (.txt or .md), a Worldographer .wxx, or a .csv."
 
 
 def line_kind(name: str) -> str | None:
     """What a line with some word is, if it matters to travel. A `river_road` is a road."""
-    kinds = [LINES.get(part.removesuffix("s")) for part in name.split("_")]
-    return next((kind for kind in ("road", "river", "stream") if kind in kinds), None)
+    parts = [part.removesuffix("s") for part in name.split("_")]
+    kinds = [HIGHWAY if part == HIGHWAY else LINES.get(part) for part in parts]
+    return next((kind for kind in (HIGHWAY, "road", "river", "stream") if kind in kinds), None)
 
 
 def some(things: Sequence[object], most: int = 5) -> str:
@@ -41,7 +44,7 @@ class Sketch:
     labels: dict[Hex, tuple[str, ...]] = field(default_factory=dict)
     """The names of each hex that has any. The first is the one that is shown."""
     lines: list[tuple[str, tuple[Hex, ...]]] = field(default_factory=list)
-    """Each road, river or stream, with its points."""
+    """Each highway, road, river or stream, with its points."""
     waters: dict[str, Hex] = field(default_factory=dict, compare=False)
     """Words that the file says are waters, each with the first hex that has it."""
     notes: list[str] = field(default_factory=list, compare=False)

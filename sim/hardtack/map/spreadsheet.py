@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hardtack.errors import Place, show
 from hardtack.language.words import whole
 from hardtack.map.hexes import NAME_HELP, Hex, hex_name, parse_hex
-from hardtack.map.sketch import Sketch, line_kind, some
+from hardtack.map.sketch import HIGHWAY, Sketch, line_kind, some
 from hardtack.map.terrain import map_word
 
 _NUMBER = "key|no|num|number|id|ref|code|index|coords?|coordinates?|location"
@@ -146,7 +146,9 @@ class _Key:
             words += (f"by_{water}",)
         for column, name in columns.lines.items():
             if map_word(cells[column]) not in _NO or cells[column] in ("✓", "✔"):
-                words += (name if line_kind(name) == "road" else f"by_{line_kind(name)}",)
+                words += (
+                    name if line_kind(name) in (HIGHWAY, "road") else f"by_{line_kind(name)}",
+                )
         sketch.add(at, tuple(dict.fromkeys(words)))
         for name in names:
             if map_word(name) not in (*_NO, *_YES):
