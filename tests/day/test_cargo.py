@@ -86,3 +86,20 @@ def test_food_that_goes_by_the_mile_lasts_so_many_days_of_marching():
         max_days=20,
     )
     assert one(scenario, "days", "distance", "starving_days") == [6, 144, 0]
+
+
+def test_food_by_the_pound_is_as_many_rations_when_load_goes_by_slots():
+    def gathered(**stocks):
+        scenario = trip("gurps", route=[leg("woods")], orders=[{"do": "forage"}], stocks=stocks)
+        return run(scenario, 50).runs["gathered"].tolist()
+
+    plain = gathered()
+    assert gathered(rations={"lb": 1, "bundle": 3}) == plain and any(plain)
+
+
+def test_new_animals_do_not_take_over_the_hunger_of_the_dead():
+    """The mule dies on its fourth day unfed. So does the first of three bought on day 5."""
+    route = [leg(distance=120, resupply={"animals": 3}), leg()]
+    party = {"rations": 20, "animals": 1, "fodder": 0}
+    days = run(trip(route=route, party=party, max_days=8)).days
+    assert column(days, "animals") == [1, 1, 1, 0, 3, 3, 3, 2]

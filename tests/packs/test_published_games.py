@@ -634,3 +634,36 @@ class TestBX:
     def test_our_hunger_and_thirst_kill_in_three_weeks_and_in_five_days(self):
         assert run(trip(self.pack, max_days=30)).runs.days[0] == 21
         assert run(trip(self.pack, max_days=30, party={**PLENTY, "gallons": 0})).runs.days[0] == 5
+
+
+@pytest.mark.parametrize(
+    ("pack", "day", "order", "marched"),
+    [
+        ("bx", {"hours": 6}, "forced_march", 36),
+        ("bx", {"hours": 12, "march_hours": 8}, "forced_march", 36),
+        ("bx", {"hours": 6}, "hunt", 0),
+        ("bx", {"hours": 12, "march_hours": 8}, "hunt", 0),
+        ("dnd35", {"hours": 6}, "forage", 9),
+        ("dnd35", {"hours": 12, "march_hours": 8}, "forage", 12),
+    ],
+)
+def test_a_whole_or_half_day_goes_by_the_scenarios_own_day(pack, day, order, marched):
+    party = {"rations": 9, "orders": [{"do": order, "when": "day == 1"}]}
+    scenario = trip(pack, route=[leg(road=pack == "dnd35")], party=party, day=day, max_days=2)
+    days = run(scenario).days
+    assert days["marched"][0] == marched and days[f"hours_{order}"][1] == 0
+
+
+def test_nobody_marches_at_the_end_of_a_day_in_bed():
+    orders = [{"do": "rest"}, {"do": "forced_march", "hours": 4}]
+    assert run(trip("dnd35", orders=orders)).runs["distance"][0] == 0
+
+
+def test_a_highway_may_be_drawn_as_a_line():
+    def days(kind):
+        hexes = "\n".join([*(f"010{n} desert" for n in range(1, 6)), f"0101-0105 {kind}"])
+        party = {"from": "0101", "journey": ["0105"], "members": [{"name": "Ada"}]}
+        scenario = {"rules": "dnd35", "map": {"hex": 12, "hexes": hexes}, "party": party}
+        return run(scenario).runs["days"][0]
+
+    assert (days("highway"), days("road")) == (2, 4)

@@ -74,6 +74,7 @@ class Hours:
         context.symbols.names["hours_left"] = Symbol(lambda _: Term(self.all_left), self._change)
         provide = partial(context.symbols.provide, DELAY_INSTEAD)
         provide(hours_worked=self.worked, hours_marched=lambda: load(self.marched))
+        provide(day_length=self.in_a_day, march_length=self.of_march)
         context.symbols.names["attempt_number"] = Symbol(_attempt_number)
         for do in context.rules.activities.keys() - {"left", "worked", "marched"}:
             provide(**{f"hours_{do}": partial(self.spent_today, do)})

@@ -332,6 +332,12 @@ def _weights_and_lives(
     return lb, {kind: np.floor(each + EPS) for kind, each in keeps.items()}
 
 
+def usual_weights(context: CompileContext) -> dict[str, Expr]:
+    """Of a ration of each kind of food, whatever weight the stock has been given."""
+    weights = _numbers(context, FOOD_KINDS, context.pack.place("stocks", FOOD), _LIGHTEST)
+    return {kind: lookup(each, context.batch.cell) for kind, each in weights.items()}
+
+
 def _numbers(context: CompileContext, name: str, place: Place, least: float) -> dict[str, ndarray]:
     """A named number, or table of numbers, that must be the same in every run of a cell."""
     scenario = context.scenario

@@ -15,7 +15,7 @@ from hardtack.day.markers import Gear
 from hardtack.day.meal_days import MealDays
 from hardtack.day.roster import Roster
 from hardtack.day.stats import member_in
-from hardtack.day.stocks import LEDGER, CarriedStock
+from hardtack.day.stocks import FOOD_KINDS, LEDGER, CarriedStock, usual_weights
 from hardtack.day.world import World
 from hardtack.errors import suggest
 from hardtack.files.food import FOOD, goes_by_the_day
@@ -110,6 +110,14 @@ class Supplies:
     def lb(self, name: str, kind: str) -> Expr:
         self._note_read(self.context.rules.stocks[name].lb, [kind])
         return self.stocks[name].lb[kind]
+
+    def _lb_found(self, kind: str, scope: Scope) -> Expr:
+        """How many of a script's pounds make a ration. A bundle's weight may stand for a slot,
+        so a built-in game keeps its own figure."""
+        if scope.built_in and self._food == FOOD and self.context.rules.stocks[FOOD].bundle:
+            self._note_read(FOOD_KINDS, [kind])
+            return usual_weights(self.context).get(kind) or self.lb(FOOD, kind)
+        return self.lb(self._food, kind)
 
     def pack_amounts(self) -> None:
         """Gives the party the starting amounts that are plain numbers."""
@@ -270,7 +278,7 @@ class Supplies:
                 hint = f"{suggest(kind, stock.lb)} A new kind needs a value {rule.lb}.{kind}."
                 raise MisuseError(f"Its food, {kind}, has no weight. {hint}")
         if line.value == "lb":
-            lb = chosen(kinds.expr, [self.lb(name, kind) for kind in kinds.words])
+            lb = chosen(kinds.expr, [self._lb_found(kind, scope) for kind in kinds.words])
             amount = calculate(self.builder, "/", amount, lb, where=scope.where)
         amount = in_range(self.builder, amount, f"{scope.where} It gives a negative amount")
         if line.kind == "-=":

@@ -242,6 +242,8 @@ class Outfit:
             self.animal_strain = self.animal_strain + 1 if short else 0
             if self.animal_strain > 3:
                 self.animals -= 1
+        if self.animals <= 0:
+            self.animal_strain = 0
 
     def spoil(self):
         for name, pile in self.stocks.items():
