@@ -35,7 +35,7 @@ def test_a_retreat_ends_only_that_expedition():
 def test_a_party_that_is_always_sent_home_runs_out_of_expeditions():
     ground = valley(48, enter={"fright": "turn_back = true"})
     row = one(ground, **delvers(expeditions=5, journey=["Cave", "Village"]))
-    assert (row["outcome"], row["retreats"], row["distance"]) == ("arrived", 5, 0)
+    assert (row["outcome"], row["retreats"], row["distance"]) == ("turned_back", 5, 0)
 
 
 def test_a_retreat_from_a_journey_that_ends_elsewhere_sets_out_again_from_home():
@@ -255,3 +255,13 @@ def test_two_stops_at_one_place_both_have_their_numbers():
     journey = [{"to": "Village", "when": "expedition == 2"}, *DELVE]
     table = played(valley(), **delvers(journey=journey, expeditions=2)).expeditions
     assert table[["reached_village_1", "reached_village_3"]].to_numpy().tolist() == [[0, 1], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "outcome"),
+    [("true", "turned_back"), ("at == 'Cave'", "turned_back"), ("loot > 0", "arrived")],
+)
+def test_a_season_of_retreats_arrives_only_if_it_gets_somewhere(rule, outcome):
+    journey = [{"to": "Cave", "stay": 3}, "Village"]
+    row = one(valley(), **delvers(journey=journey, expeditions=2, turn_back=rule))
+    assert row[["outcome", "retreats"]].tolist() == [outcome, 2]

@@ -164,3 +164,24 @@ def test_a_crowd_gets_no_diaries():
     parties = [{"name": name, "members": [{"name": "Ada"}]} for name in "ABCDEFG"]
     (diary,) = run({**trip(), "party": parties}, 1).view_diaries()
     assert not diary.lines and "hardtack replay" in diary.summary
+
+
+@pytest.mark.parametrize(
+    ("timing", "where"),
+    [
+        ({}, ", on leg 1 (swamp)."),
+        ({"every_hours": 8}, "."),
+        ({"every_hours": 16, "during": "night"}, ", on leg 2 (desert)."),
+    ],
+)
+def test_a_death_is_placed_by_the_time_of_day_at_which_its_cause_strikes(timing, where):
+    """Day 2 begins in the swamp, and ends in the desert."""
+    effect = "for member in someone: alive = false"
+    scenario = trip(
+        route=[leg("swamp", 15), leg("desert", 40)],
+        members=[{"name": "Walker", "count": 2}],
+        party={"rations": 20},
+        events={"crocodile": {"when": "day == 2", "effect": effect, **timing}},
+        max_days=9,
+    )
+    assert f"loses someone to crocodile in every run{where}" in " ".join(run(scenario).answer)

@@ -37,6 +37,7 @@ class Campaign:
         self._is_new, self._begun_at = truth_slot("expedition is new"), Slot("expedition begun at")
         self._at_dusk: dict[str, Slot] = {}
         self._retreated = truth_slot("retreated", self.most)
+        self._got_somewhere = truth_slot("got somewhere")
         self._made = [truth_slot(f"made stop {n + 1}", self.most) for n in range(stops)]
 
     @property
@@ -49,6 +50,14 @@ class Campaign:
 
     def _this_one(self) -> AbstractContextManager[Expr]:
         return self.builder.each("expedition", load(self.expedition))
+
+    @property
+    def came_to_nothing(self) -> Expr:
+        """Whether it retreated, and never finished a stop or spent a day at one, away from home."""
+        return (load(self.retreats) > 0) & ~(load(self._got_somewhere) | load(self.retired))
+
+    def note_progress(self, is_away: Expr) -> None:
+        self.builder.store(self._got_somewhere, load(self._got_somewhere) | is_away)
 
     def note_stop(self, stop: int) -> None:
         with self._this_one() as position:

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from hardtack.compiler.terms import Term
+from hardtack.day.harm import TimeOfDay
 from hardtack.day.party import CompiledParty
 from hardtack.day.records import column_name, refuse_taken
 from hardtack.day.supplies import FOOD_LEDGER
@@ -68,6 +69,8 @@ class Column:
     """Whether to leave it out where it is 0 in every run."""
     log: str = ""
     """For a shortage, the column of the day logs with the share of each day's need that was met."""
+    strikes: TimeOfDay = "after the march"
+    """For a cause of death, when in the day it does."""
 
     @property
     def dtype(self) -> type[np.generic]:
@@ -158,7 +161,7 @@ def _of_places(party: CompiledParty, in_detail: bool) -> Iterator[tuple[Column, 
 
 def _arrival(party: CompiledParty) -> tuple[Expr, Expr]:
     """Whether it arrived, and on which day of the shared calendar."""
-    arrived = load(party.journey.arrived) & ~party.journey.turned & ~party.perished()
+    arrived = load(party.journey.arrived) & ~party.journey.has_failed & ~party.perished()
     return arrived, load(party.days) + (party.context.party.start_day - 1)
 
 
@@ -182,7 +185,7 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
     short, starving = load(party.meals.short_days[FOOD]), load(party.meals.starving_days)
     deaths = party.roster.deaths()
     journey, may_give_up = party.journey, bool(party.journey.gave_up_by)
-    home = load(journey.arrived) & journey.turned & ~perished
+    home = load(journey.arrived) & journey.has_failed & ~perished
     ends = dict(zip(OUTCOMES, (arrived, perished, ~(arrived | perished | home), home), strict=True))
     outcome = total([number(ended) * position for position, ended in enumerate(ends.values())])
     found: ColumnValues = [(Column("outcome", "outcome", form="outcome"), outcome)]
@@ -234,7 +237,8 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
         (count("deaths", "deaths"), deaths),
     ]
     for cause, (value, plain) in party.harm.deaths().items():
-        found.append((count(DEATHS_BY + cause, "deaths", cause, optional=not plain), value))
+        column = count(DEATHS_BY + cause, "deaths", cause, optional=not plain)
+        found.append((replace(column, strikes=party.harm.time_of(cause)), value))
     found += _totals(party)
     found += _of_places(party, in_detail)
     found += _of_the_season(party, in_detail)

@@ -120,6 +120,12 @@ class Journey:
         return load(self.gave_up) if self.may_turn_back else FALSE
 
     @property
+    def has_failed(self) -> Expr:
+        """For a trip that is over, whether it ended by turning back."""
+        is_futile = self.campaign.came_to_nothing if self.campaign and self.may_turn_back else FALSE
+        return self.turned | is_futile
+
+    @property
     def staying(self) -> Expr:
         return load(self.in_stay) if self.goals.has_stays else FALSE
 

@@ -160,9 +160,15 @@ class Travel:
         """Each day of a stay but the one on which it began."""
         is_later = number(load(self.context.day)) > load(self._first_day)
         with self.builder.when(self.journey.staying & is_later):
+            self._note_progress()
             self.places.each_day()
         if self.places.has_daily_scripts:
             self.follow_scripts()
+
+    def _note_progress(self) -> None:
+        if campaign := self.journey.campaign:
+            home = self.goals.node(index(self.goals.home))
+            campaign.note_progress(is_away=~load(self.position.node).equals(home))
 
     def make_camp(self) -> None:
         """The last thing before dusk. A stay whose last day this is ends."""
@@ -252,6 +258,7 @@ class Travel:
                     ends_tonight = journey.staying & is_dark
                     builder.store(journey.stay_ended, load(journey.stay_ended) | ends_tonight)
                     builder.store(journey.in_stay, FALSE)
+                    self._note_progress()
                     builder.count(journey.stop)
                     journey.take_up_stop()
             with builder.capture() as otherwise:

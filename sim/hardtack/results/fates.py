@@ -1,10 +1,12 @@
 """Who died of what, and who won, in some rows of a `runs` table."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy import ndarray
 
-from hardtack.day.columns import DEATHS_BY
+from hardtack.day.columns import DEATHS_BY, Column
 from hardtack.language.words import qualified
 from hardtack.results.metrics import FIRST
 
@@ -23,6 +25,17 @@ def deaths_by_cause(runs: pd.DataFrame) -> dict[str, int]:
         if name.startswith(DEATHS_BY) and runs[name].dtype.kind == "i"
     }
     return {cause: n for cause, n in sorted(counts.items(), key=lambda each: -each[1]) if n}
+
+
+def times_of_death(runs: pd.DataFrame, columns: Sequence[Column]) -> ndarray:
+    """For each run, the `TimeOfDay` of its causes of death. If they differ, it is the march."""
+    times = np.full(len(runs), "", object)
+    for column in columns:
+        if column.measures == "deaths" and column.of and column.name in runs:
+            died = runs[column.name].to_numpy() > 0
+            is_alike = np.isin(times[died], ["", column.strikes])
+            times[died] = np.where(is_alike, column.strikes, "on the march")
+    return np.where(times == "", "after the march", times)
 
 
 def wins(runs: pd.DataFrame) -> dict[str, int]:

@@ -362,7 +362,7 @@ AMOUNTS: dict[_Key, Measure] = {
         _from_zero,
         "they earn {n} coins",
         _ANSWER,
-        doc=Doc("takings", "coins that came in, less any that were lost"),
+        doc=Doc("takings", "in a campaign, coins that came in, less any that were lost"),
     ),
     "sold": Measure(
         "{of} sold",

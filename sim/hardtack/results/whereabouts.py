@@ -52,18 +52,35 @@ class Whereabouts:
         return np.append(run[1:] != run[:-1], True)
 
     def onset(
-        self, nights: ndarray, exactly: bool = False, waits: Sequence[int] = ()
+        self,
+        nights: ndarray,
+        exactly: bool = False,
+        waits: Sequence[int] = (),
+        times: ndarray | None = None,
     ) -> Onset | None:
-        """That of the first of these nights in each run, if there are any. See `places`."""
+        """That of the first of these nights in each run, if there are any. See `places`.
+
+        `times` has, for each night, the `TimeOfDay` of what happened, if it may be before dusk.
+        """
         rows = np.flatnonzero(nights)
         if not len(rows):
             return None
         rows = rows[np.unique(self.days["run"].to_numpy()[rows], return_index=True)[1]]
         places = np.array(self.places(rows, exactly, waits), object)
+        if times is not None:
+            places = self._earlier_in_the_day(rows, places, times[rows])
         ((place, count),) = Counter(places).most_common(1)
         days = self.days["day"].to_numpy()[rows]
         day = np.sort(days[places == place])[(count - 1) // 2]
         return Onset(len(rows), int(day), bool((days == day).all()), place, count / len(rows))
+
+    def _earlier_in_the_day(self, rows: ndarray, camps: ndarray, times: ndarray) -> ndarray:
+        """What happens on the march has a place only if that is the same on both nights."""
+        days = self.days.iloc[rows]
+        before = np.array(self.places(np.maximum(rows - 1, 0)), object)
+        before[days["day"] == 1] = ""
+        on_the_way = np.where((times == "before the march") | (before == camps), before, "")
+        return np.where((times == "after the march") | (days["marched"] == 0), camps, on_the_way)
 
     def places(self, rows: ndarray, exactly: bool = False, waits: Sequence[int] = ()) -> list[str]:
         """Such as "at Ford", "on leg 2 (woods)" or "crossing the hills on the way to Ford".

@@ -214,7 +214,7 @@ class Party(Traveller):
             for offer in self.offers if self.stops[self.stop].get("take") else ():
                 if not offer.priced:
                     self.take_more(offer, 0, self.room(offer.name, offer.store))
-            self.take_up(self.stop + 1)
+            self.finish_the_stop()
         self.go_on(choosing_again=True)
         self.at_dawn = [id(member) for member in self.present]
 
@@ -379,7 +379,7 @@ class Party(Traveller):
     def go_on_after_dark(self):
         self.go_on()
         while self.stay_ends == self.day:
-            self.take_up(self.stop + 1)
+            self.finish_the_stop()
             self.go_on()
 
     def nightfall(self):
@@ -410,5 +410,7 @@ class Party(Traveller):
         self.log.append(row)
         if not self.alive:
             self.outcome = "perished"
+        elif self.outcome == "arrived" and self.came_to_nothing:
+            self.outcome = "turned_back"
         elif not self.outcome and self.day == self.world.tables["max_days"]:
             self.outcome = "timed_out"

@@ -29,6 +29,7 @@ class Traveller(Outfit):
         self.step, self.along, self.backward, self.has_moved = None, 0, False, False
         self.entered = self.peeked = self.diverted_to = self.stay_ends = self.outcome = None
         self.gave_up, self.planners = False, {}
+        self.has_retreated = self.got_somewhere = self.retired = False
 
     # Where it is
 
@@ -161,9 +162,18 @@ class Traveller(Outfit):
             self.stop += 1
             self.world.met.add("a skipped stop")
         is_last = self.expedition >= self.keys.get("expeditions", 1)
-        if not (is_last or self.value(self.keys.get("retire", False))):
+        self.retired = bool(self.value(self.keys.get("retire", False)))
+        if not (is_last or self.retired):
             self.expedition, self.drawn = self.expedition + 1, set()
             self.take_up(0)
+
+    def finish_the_stop(self):
+        self.got_somewhere |= self.node != self.home
+        self.take_up(self.stop + 1)
+
+    @property
+    def came_to_nothing(self):
+        return self.has_retreated and not (self.got_somewhere or self.retired)
 
     def get_home(self):
         """In a campaign the last stop is made, if it is here, and the party sets out again."""
@@ -185,6 +195,7 @@ class Traveller(Outfit):
     def turn_back(self):
         if self.may_turn_back():
             self.gave_up, self.stay_ends, self.diverted_to = True, None, None
+            self.has_retreated = True
             self.face_the_goal()
 
     def head_for(self, name):
@@ -221,6 +232,7 @@ class Traveller(Outfit):
     def spend_the_day(self):
         place = self.ground.places.get(self.node, {})
         if self.staying and self.day > self.stay_began and self.alive:
+            self.got_somewhere |= self.node != self.home
             self.world.met.update(place.keys() & {"each_day"})
             self.run(place.get("each_day", ""))
             self.sell(place)
@@ -257,7 +269,7 @@ class Traveller(Outfit):
             self.stay_began = self.day
             self.stay_ends = self.day + self.value(stop.get("stay", math.inf))
         else:
-            self.take_up(self.stop + 1)
+            self.finish_the_stop()
 
     def go_on(self, choosing_again=False):
         """Does all that follows without time passing."""

@@ -15,7 +15,7 @@ from hardtack.questions.shared.wants import USUAL_WANT, Wants
 from hardtack.results import endings
 from hardtack.results.conditions import Condition, Metric
 from hardtack.results.estimate import ByParty, Estimate
-from hardtack.results.labels import is_share, measure_of, metrics_of
+from hardtack.results.labels import is_share, measure_of
 from hardtack.results.metrics import DEATH, MORE, RETREAT
 from hardtack.results.pooling import estimate_of
 
@@ -24,7 +24,6 @@ _SENSES = {
     **dict.fromkeys(("max", "maximize", "maximise", "most", "highest"), True),
 }
 _OF_A_SEASON = ("expeditions", "retired", "takings")
-_MOST_RUNS = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,6 @@ class Goal:
     most: bool
     season: tuple[str, ...] = ()
     """For a party that makes expeditions, those of the metrics of a season that it has."""
-    progress: tuple[str, ...] = ()
-    """For such a party, the metrics that show it to have got somewhere: one for each stop away
-    from home, or else its distance."""
     to_match: tuple[float, ...] = ()
     """For such a party, the `standing` of the scenario's own play."""
 
@@ -51,7 +47,7 @@ class Goal:
     @property
     def reads(self) -> list[str]:
         """The metrics by which it ranks plays, besides its own and the bad endings."""
-        return [*self.season, *self.progress, "retreats"] if self.season else []
+        return [*self.season, "retreats"] if self.season else []
 
     def of(self, found: ByParty) -> Estimate:
         return endings.stricter(self.aim, found[str(self.metric.party)])
@@ -87,20 +83,13 @@ class Goal:
             share = float(endings.shares({m: own[m].mean for m in endings.JUDGED_BY})[RETREAT])
         return max(ceil((share - endings.NOTABLE) / endings.MARGIN), 0)
 
-    def stays_home(self, found: ByParty) -> bool:
-        """Whether a season's expeditions get nowhere. Such a play is safe, but is no answer."""
-        own = found[str(self.metric.party)]
-        return bool(self.progress) and max(own[each].mean for each in self.progress) < _MOST_RUNS
-
     def can_set_limits(self, found: ByParty) -> bool:
         """Whether other plays must be about as safe as this one.
 
         A season can always be made safer by doing less, so only a play that does as well as the
         scenario's own counts.
         """
-        if not self.to_match:
-            return True
-        return self.standing(found) <= self.to_match and not self.stays_home(found)
+        return not self.to_match or self.standing(found) <= self.to_match
 
     def standing(self, found: ByParty) -> tuple[float, ...]:
         """Less is better. In a season, a tie goes to the play that earns faster."""
@@ -125,22 +114,13 @@ def goals_for(
     if season and goal is None:
         usual = next((each for each in ("retired", "takings") if each in season), None)
         first = _goal(usual or "days", "goal", name, scenario, vocabulary)
-    if season:
-        first = replace(first, season=season, progress=_progress(scenario, name))
+    first = replace(first, season=season)
     if against is None and (not season or DEATH in measure_of(first.metric.name).endings):
         return first, None
     other = _goal("deaths" if against is None else against, "against", name, scenario, vocabulary)
     if other.metric == first.metric:
         raise scenario.place_of("against").wrong(against, "It must differ from the goal.")
     return first, other
-
-
-def _progress(scenario: Scenario, party: str) -> tuple[str, ...]:
-    program = program_of(scenario)
-    compiled = next(each for each in program.parties if each.name == party)
-    goals, reached = compiled.journey.goals, metrics_of(program.columns[party], "reached")
-    home = compiled.position.graph.places[goals.nodes[0, goals.home]]
-    return tuple(metric for place, metric in reached.items() if place != home) or ("distance",)
 
 
 def _goal(

@@ -157,8 +157,7 @@ class Race:
         if new := list(islice(self.stages[stage].items(), len(standings), None)):
             for play, found in new:
                 doubtful = stage == -1 and not self.wants.sure(found)
-                faults = self.goal.stays_home(found), self.wants.miss(found, benefit), doubtful
-                merit = *faults, *self._on_goal(stage, play)
+                merit = self.wants.miss(found, benefit), doubtful, *self._on_goal(stage, play)
                 standings.append(Standing(merit, self.family.fuss(play), play))
             standings.sort(key=lambda each: (each.merit, each.fuss))
         return [each.play for each in standings if niche(each.play)]
@@ -177,7 +176,6 @@ class Race:
             play
             for play in takewhile(lambda play: goal.is_level(found[play], first), ranked)
             if goal.quitting(found[play]) <= goal.quitting(first)
-            and goal.stays_home(found[play]) <= goal.stays_home(first)
             and wants.sure(found[play]) == wants.sure(first)
             and wants.miss(found[play]) <= wants.miss(first)
         ]
@@ -235,8 +233,6 @@ class Race:
     def beats(self, first: ByParty, second: ByParty, margin: float = 0) -> bool:
         """Whether one play is clearly better than another, and by some share of the goal."""
         goal, miss = self.goal, self.wants.miss
-        if goal.stays_home(first) != goal.stays_home(second):
-            return goal.stays_home(second)
         if miss(second, 1) > miss(first) + margin * bool(miss(first)):
             return True
         lead = max(
@@ -256,7 +252,7 @@ class Race:
         for stage, counts in enumerate(self._promoted):
             self._set_limits()
             niches, tried = self._niches(-1 if self.stages[-1] else stage), self.stages[stage]
-            risen = [*self._leading(stage, niches, *counts), *self._safest(tried)]
+            risen = [*self._leading(stage, niches, *counts), *self.safest(tried)]
             risen.append(self._simplest(tried, self.ranked(stage)))
             if self.trade and stage == 0:
                 risen += self._frontier(stage)
@@ -264,7 +260,7 @@ class Race:
         self._set_limits()
         return made
 
-    def _safest(self, tried: dict[Play, ByParty]) -> list[Play]:
+    def safest(self, tried: dict[Play, ByParty]) -> list[Play]:
         """The plays that the limits on bad endings would rest on."""
         plays = [play for play, found in tried.items() if self.goal.can_set_limits(found)]
         return [plays[n] for n in self.wants.benchmarks([tried[p] for p in plays])] if plays else []

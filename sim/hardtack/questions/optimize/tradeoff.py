@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from typing import TypeVar
 
 from hardtack.questions.optimize.goal import Goal
@@ -55,17 +56,17 @@ class TradeOff:
     ) -> list[K]:
         """A few plays along the frontier, each the simplest of those that do about as well.
 
-        None misses the other wants by more than the best play, or gives up more often to gain.
+        None misses the other wants by more than the best play, gives up more often to gain,
+        or has only runs that end early.
         """
         wants, goal, against = self._open_to(wants), self.goal, self.against
         miss, quitting = wants.miss(best), goal.quitting(best)
         plays = [
             play
             for play, own in found.items()
-            if goal.quitting(own) <= quitting
-            and wants.miss(own) <= miss
-            and not goal.stays_home(own)
+            if goal.quitting(own) <= quitting and wants.miss(own) <= miss
         ]
+        plays = [play for play in plays if goal.cost(found[play]) < inf]
         if not (front := self.unbeaten(found, plays)):
             return []
         # The distance along it, with each metric's whole range counting as 1.

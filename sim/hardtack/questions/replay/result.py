@@ -203,6 +203,9 @@ class ReplayData(OnTheMap):
                 after += f", with {counted(coins, 'coins')}"
         if row["outcome"] == "arrived":
             return f"{said} {party.does(arrives)} on {self.date(party.name, last)}, {after}"
+        if row["outcome"] == "turned_back" and made and made == self._figure(row, "retreats"):
+            finishes = f"{party.does('finish')} on {self.date(party.name, last)}"
+            return f"{said} {party.does('turn back')} every time, and {finishes}, {after}"
         days = self.days[self.days["party"] == party.name]
         if row["outcome"] == "turned_back" and going_back(days).any():
             day = int(days["day"][going_back(days)].iloc[0])

@@ -16,9 +16,9 @@ from hardtack.questions.run.story import Story, expected, race
 from hardtack.questions.shared.trails import OnTheMap
 from hardtack.results.conditions import BROKEN
 from hardtack.results.estimate import Estimate
-from hardtack.results.fates import built_in, deaths_by_cause, wins
+from hardtack.results.fates import built_in, deaths_by_cause, times_of_death, wins
 from hardtack.results.labels import metrics_of
-from hardtack.results.metrics import measure
+from hardtack.results.metrics import DEATH, measure
 from hardtack.results.phrases import Subject
 from hardtack.results.troubles import (
     GAVE_UP,
@@ -139,7 +139,8 @@ class RunData(OnTheMap):
             for each in self.strikes(party)
             for metric in each.metrics or [each.column.name]
         }
-        outcome = runs["outcome"].to_numpy()[days["run"].to_numpy().clip(max=len(runs) - 1)]
+        run_of_night = days["run"].to_numpy().clip(max=len(runs) - 1)
+        outcome = runs["outcome"].to_numpy()[run_of_night]
         nights["perished"] = where.last_nights & (outcome == "perished")
         gave_up, home = (built_in(nights, name) for name in (GAVE_UP, "turned_back"))
         if home in nights:
@@ -147,6 +148,10 @@ class RunData(OnTheMap):
         enough = 1 if where.last_nights.sum() == self.run_count else _ENOUGH_RUNS
         stuck = {column.name for column in self.about.columns if measure(column).standstill}
         found = {metric: where.onset(own, metric in stuck) for metric, own in nights.items()}
+        if DEATH in nights:
+            logged = runs.iloc[: run_of_night.max() + 1]
+            times = times_of_death(logged, self.about.columns)[run_of_night]
+            found |= {each: where.onset(nights[each], times=times) for each in (DEATH, "perished")}
         if "timed_out" in nights and party in self.waits:
             found["timed_out"] = where.onset(nights["timed_out"], waits=self.waits[party])
         for metric in found.keys() & {gave_up, home}:
