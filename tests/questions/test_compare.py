@@ -241,3 +241,28 @@ def test_starving_on_the_way_home_counts_where_both_turn_back():
 
     found = rows(compare(turning_on(3), turning_on(4), runs=50))
     assert found["verdict"][["starved", "days"]].tolist() == ["higher", "cut short"]
+
+
+def test_running_out_of_days_before_turning_back_is_no_safer():
+    before = trip(party={"rations": 9, "turn_back": "day == 3"}, max_days=9, deadline=9)
+    result = compare(before, before | {"deadline": 2}, runs=50)
+    assert "turn back" in result.answer[0] and "safer" not in " ".join(result.answer)
+
+
+def test_giving_up_comes_before_the_lives_that_it_saves():
+    fall = {
+        "fall": {
+            "chance": 0.2,
+            "when": "day == 3",
+            "effect": "for member in someone: alive = false",
+        }
+    }
+    before = trip(
+        route=[leg(distance=96)],
+        members=[{"name": "Walker", "count": 2}],
+        party={"rations": 9},
+        events=fall,
+        max_days=9,
+    )
+    result = compare(before, hardtack.load(before, {"party.turn_back": "day == 2"}), runs=200)
+    assert "no runs arrive instead of all" in result.answer[0].split(" and ")[0]

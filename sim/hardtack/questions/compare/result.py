@@ -168,10 +168,11 @@ class CompareData(Judged):
             if not moved:  # the edit changed only what is seldom shown
                 others = prominent(self.about.columns, Prominence.REPORT)
                 moved = sorted((m for m in others if m in clear), key=size, reverse=True)[:2]
-        if DEATH not in moved and endings.rises(rows["before"], rows["after"], endless=True):
-            moved.insert(0, DEATH if DEATH in clear else "arrived")
+        if risen := endings.rises(rows["before"], rows["after"], endless=True):
+            is_deadlier = DEATH in clear and any(each.metric == DEATH for each in risen)
+            moved.insert(0, DEATH if is_deadlier else "arrived")
         moved = list(dict.fromkeys(moved))
-        return _Finding(variant, party, rows, moved, size(moved[0]) if moved else 0)
+        return _Finding(variant, party, rows, moved, max(map(size, moved), default=0))
 
     def _sentences(self, found: _Finding, is_again: bool) -> list[str]:
         """One sentence, with ever fewer figures. `is_again` if the last was on the same variant."""
@@ -205,7 +206,7 @@ class CompareData(Judged):
         return found.party if self.table["party"].nunique() > 1 else ""
 
     def _gist(self, found: _Finding) -> _Gist:
-        """Nothing that costs lives is called safer."""
+        """Nothing is called safer that costs lives, or has more runs end badly in another way."""
         rows, risk, size = found.rows, "", 0.0
         rates = [m for m in found.moved if is_share(m) and measure_of(m).is_about_safety]
         gains = {m: rows["difference"][m] * measure_of(m).good for m in rates}
@@ -215,6 +216,9 @@ class CompareData(Judged):
         elif gains and min(gains.values()) * max(gains.values()) > 0:
             size = max(map(abs, gains.values()))
             risk = "safer" if max(gains.values()) > 0 else "riskier"
+        is_endless = found.party in self.endless
+        if risk == "safer" and endings.rises(rows["before"], rows["after"], is_endless):
+            risk = ""
         is_safer = risk == "safer"
         if risk and size >= _MUCH:
             risk = f"much {risk}"

@@ -86,6 +86,8 @@ class SweepData(Judged):
         """The rates that are shown and that tell of safety, the widest ranging first."""
         rates = [m for m in self.shown if is_share(m) and measure_of(m).is_about_safety]
         rates = [metric for metric in rates if _ranges(self.table, metric).max() > 0]
+        # A wait may do no harm, and any that it does shows in the other rates.
+        rates = [metric for metric in rates if not measure_of(metric).standstill] or rates
         if len(rates) > 1 and "turned_back" in rates:
             rates = [metric for metric in rates if metric != "arrived"]
         return sorted(rates, key=lambda metric: -_ranges(self.table, metric).max())

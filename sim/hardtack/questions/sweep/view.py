@@ -79,7 +79,7 @@ def _grid(result: SweepData, note: str) -> Table:
     marks = result.sound[rows.index].map({True: "", False: " !"})
     cells = rows.assign(text=rows[metric].map(partial(figure, metric)) + marks)
     grid = cells.pivot(index=down, columns=across, values="text")
-    grid = grid.loc[rows[down].unique(), rows[across].unique()].fillna("-")
+    grid = grid.reindex(index=rows[down].unique(), columns=rows[across].unique()).fillna("-")
     labels = setting_labels(result.keys, result.scenario)
     title = style.sentence(result.label(metric))
     if result.table["party"].nunique() > 1:
