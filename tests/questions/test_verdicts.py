@@ -209,3 +209,41 @@ def verdicts(seed, **names):
 def test_no_verdict_changes_when_a_record_or_stock_is_renamed(seed):
     record = ["stores_left", "deaths_by_worry", "turned_back", "food_bill", "first"][seed // 5 % 5]
     assert verdicts(seed) == verdicts(seed, record=record, stock="event_lamps")
+
+
+WORM = trip(
+    route=[leg(distance=240)],
+    events={"worm": {"chance": 0.03, "effect": "for member in everyone: alive = false"}},
+    party={"rations": 20},
+    max_days=30,
+)
+"""About 26% die, whatever they pack. Ten rations last the way."""
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_dice_rule_out_a_choice_that_is_as_safe_as_any(seed):
+    options = {"runs": 100, "seed": seed, **QUIET}
+    solved = hardtack.solve(WORM, {"party.rations": "5:20"}, "hungry <= 0.05", **options)
+    assert solved.ranges == [[10, 20]] and solved.confirmed == "holds"
+    assert hardtack.optimize(WORM, activities="rest", overtime=False, **options).ok
+    speeds, want = {"values.speed": [0.5, 1]}, {"days": {"grassland": 10}}
+    assert hardtack.calibrate(WORM, speeds, want=want, **options).table["met"].all()
+
+
+def test_a_harmless_wait_is_safer_than_starving():
+    fort = leg(distance=48, resupply={"rations": "20 if season == 'winter' else 0"})
+    scenario = trip(
+        route=[fort, leg(distance=120, tags=["pass"])],
+        march={"snow": "0 if 'pass' in tags and season == 'winter' else 1"},
+        party={"rations": 4},
+        start="2027-06-01",
+        max_days=30,
+    )
+    result = hardtack.sweep(scenario, {"start": ["2027-06-01", "2028-02-26"]}, runs=20, **QUIET)
+    assert result.answer[0] == "It is safest with starting date 26 February: no runs starve."
+
+
+def test_a_grid_of_switches_has_every_cell():
+    vary = {"values.use_weather": [False, True], "values.getting_lost": [False, True]}
+    grid = hardtack.sweep(WORM, vary, runs=20, **QUIET).view_tables()[0]
+    assert grid.columns[1:] == [row[0] for row in grid.rows] == ["off", "on"]

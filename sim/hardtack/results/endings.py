@@ -124,6 +124,8 @@ class Rule:
     limits: Mapping[str, float] = field(default_factory=dict)
     endless: bool = False
     """Whether running out of days is no bad ending, but the end of the trip."""
+    safest: Mapping[str, float] = field(default_factory=dict)
+    """For each limit that is a margin above the safest choice's share, that share."""
 
     @classmethod
     def among(cls, tried: Choices, wants: Sequence[Condition], endless: bool = False) -> "Rule":
@@ -132,12 +134,14 @@ class Rule:
         allowed, met = _allowed(wants), shares(tried)
         allowed[TIME_OUT] = max(allowed[TIME_OUT], float(endless))
         sound = np.all([met[e] <= max(MOST[e], allowed[e]) for e in BAD_ENDINGS], axis=0)
-        limits = {}
+        limits, floors = {}, {}
         for ending in BAD_ENDINGS:  # lives come first
             safest = float(np.min(met[ending][sound] if sound.any() else met[ending]))
             limits[ending] = max(min(round(safest + MARGIN, 9), MOST[ending]), allowed[ending])
+            if safest and limits[ending] == round(safest + MARGIN, 9):
+                floors[ending] = safest
             sound &= met[ending] <= limits[ending]
-        return cls(limits, endless)
+        return cls(limits, endless, floors)
 
     @classmethod
     def beside_staying_home(cls, wants: Sequence[Condition]) -> "Rule":
@@ -147,7 +151,17 @@ class Rule:
     @classmethod
     def for_bystander(cls, tried: Choices) -> "Rule":
         """The limit for a party that no want is about: no choice may cost it lives."""
-        return cls({DEATH: round(float(shares(tried)[DEATH].min()) + MARGIN, 9)})
+        safest = float(shares(tried)[DEATH].min())
+        return cls({DEATH: round(safest + MARGIN, 9)}, safest={DEATH: safest} if safest else {})
+
+    def on_other_dice(self, benchmarks: Choices) -> "Rule":
+        """With room for dice on which the choices that it rests on fare worse too."""
+        met, limits, safest = shares(benchmarks), dict(self.limits), dict(self.safest)
+        for ending, before in self.safest.items():
+            highest = max(MOST[ending], limits[ending]) - MARGIN
+            safest[ending] = max(before, min(float(met[ending].min()), highest))
+            limits[ending] = round(safest[ending] + MARGIN, 9)
+        return Rule(limits, self.endless, safest)
 
     def passes(self, tried: "Means | Choices") -> ndarray:
         """Which of some choices it leaves in."""
@@ -173,19 +187,30 @@ class Rule:
         return list(found.values())
 
     def checks(self, found: Estimates) -> Iterator[tuple[Condition, Estimate]]:
-        """Each limit as a condition, with the estimate that must meet it."""
-        met = _estimates(found["arrived"].count, *(found[metric].mean for metric in JUDGED_BY))
+        """Each limit as a condition, with the estimate that must meet it.
+
+        The safest choice met the same dice, so only what a choice adds to its share is in doubt.
+        """
+        means = tuple(found[metric].mean for metric in JUDGED_BY)
+        met = _estimates(found["arrived"].count, means, tuple(self.safest.items()))
         return ((limit, met[limit.metric.name]) for limit in self._conditions)
 
     @cached_property
     def _conditions(self) -> list[Condition]:
-        return [Condition(Metric(ending), "<=", limit) for ending, limit in self.limits.items()]
+        limits = {e: MARGIN if e in self.safest else limit for e, limit in self.limits.items()}
+        return [Condition(Metric(ending), "<=", limit) for ending, limit in limits.items()]
 
 
 @lru_cache(maxsize=4096)
-def _estimates(runs: int, *means: float) -> Estimates:
-    """Of the bad endings. What all runs or none meet is taken as certain, however few they are."""
+def _estimates(
+    runs: int, means: tuple[float, ...], safest: tuple[tuple[str, float], ...]
+) -> Estimates:
+    """Of the bad endings, less the safest choice's shares.
+
+    What all runs or none meet is taken as certain, however few they are.
+    """
     met = {e: float(share) for e, share in shares(dict(zip(JUDGED_BY, means, strict=True))).items()}
+    met |= {ending: max(round(met[ending] - share, 9), 0) for ending, share in safest}
     return {
         ending: Estimate(runs, share, runs * share * (1 - share), True, exact=share in (0, 1))
         for ending, share in met.items()

@@ -210,5 +210,14 @@ class EntrySearch:
         for target, figures in self.wanted.items():
             got = self.measurer(target, [(scenario, entry) for entry in figures], Care.FRESH)
             for entry, each in zip(figures, got, strict=True):
+                self._allow_for_fresh_dice(target, entry)
                 found[target, entry] = self._judged(target, entry, each)
         return found
+
+    def _allow_for_fresh_dice(self, target: Target, entry: TableKey) -> None:
+        if (rule := self.rules.get((target, entry))) and rule.safest:
+            cases = [
+                (self.variants[n], entry) for n in rule.benchmarks(self._roughly(target, entry))
+            ]
+            again = endings.choices(each.found for each in self.measurer(target, cases, Care.FRESH))
+            self.rules[target, entry] = rule.on_other_dice(again)

@@ -76,7 +76,7 @@ def optimize(
         aim = replace(aim, metric=Metric("distance", name), most=True)
     asked_for, written = wants_for(want, aim, scenario, vocabulary), baselines.written.found
 
-    if aim.season and not aim.stays_home(written):
+    if aim.season:
         aim = replace(aim, to_match=aim.standing(written))
 
     def with_limits(plays: Sequence[ByParty]) -> Wants:
@@ -84,9 +84,9 @@ def optimize(
 
     trade = TradeOff(aim, other) if other else None
     search = _search(family, aim, with_limits, written, budget, trade)
-    wants = search.wants
-    again = KeptTrials(search.stand_in, budget.fresh, search.lasting, aim, wants)
-    best = _confirmed(search, again)
+    again = KeptTrials(search.stand_in, budget.fresh, search.lasting, aim, search.wants)
+    wants = _on_fresh_dice(search, again)
+    best = _confirmed(search, again, wants)
     winners, frontier = _winners(search, best), search.frontier()
     again.extend([*winners.values(), *frontier])
     solved = wants.met(search.stages[-1][best]) and wants.verdict(again.found[best]) != BROKEN
@@ -126,9 +126,9 @@ def optimize(
         short_gist=telling.gist(family, best, briefly=True),
         overtime=family.marches,
         against=other.metric.name if other else None,
-        trade_off=_trade_off(search, again, frontier, best),
+        trade_off=_trade_off(search, again, wants, frontier, best),
         skill=again.skill(skilled, best),
-        activities=verdicts(search, winners, fresh, solved, trades),
+        activities=verdicts(search, wants, winners, fresh, solved, trades),
         plays=_plays(search, name),
         party=name,
         goal=aim.metric.name,
@@ -173,9 +173,17 @@ def _search(
     return search
 
 
-def _confirmed(search: Race, again: PlayTrials) -> Play:
+def _on_fresh_dice(search: Race, again: PlayTrials) -> Wants:
+    """The wants, with room for fresh dice that are worse for the safest plays too."""
+    if not search.wants.rests_on_dice:
+        return search.wants
+    again.extend(plays := [None, *search.safest(search.stages[-1])])
+    return search.wants.on_other_dice([again.found[play] for play in plays])
+
+
+def _confirmed(search: Race, again: PlayTrials, wants: Wants) -> Play:
     """The best play, unless it fails on fresh dice where a runner-up does not."""
-    best, wants = search.best(), search.wants
+    best = search.best()
     for play in [best, *search.ranked(-1)[:_RUNNERS_UP]]:
         if wants.met(search.stages[-1][play]):
             again.extend([play])
@@ -210,7 +218,9 @@ def _row(keys: dict[str, object], found: ByParty, party: str, wants: Wants) -> R
     return keys | {"verdict": wants.verdict(found)}, party, own
 
 
-def _trade_off(search: Race, again: PlayTrials, plays: list[Play], best: Play) -> pd.DataFrame:
+def _trade_off(
+    search: Race, again: PlayTrials, wants: Wants, plays: list[Play], best: Play
+) -> pd.DataFrame:
     """Those of some plays that are still unbeaten on fresh dice, with the best among them."""
     if not (trade := search.trade):
         return pd.DataFrame()
@@ -221,7 +231,7 @@ def _trade_off(search: Race, again: PlayTrials, plays: list[Play], best: Play) -
         change = telling.changes(family, best, play) or telling.stops(family, best)
         keys = {"best": play == best, "change": change}
         keys |= {"play": telling.in_full(family, play), "toml": family.toml(play)}
-        rows.append(_row(keys, found[play], family.party.name, search.wants))
+        rows.append(_row(keys, found[play], family.party.name, wants))
     return WideTable.of(rows).frame()
 
 

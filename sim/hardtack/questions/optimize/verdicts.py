@@ -7,6 +7,7 @@ import pandas as pd
 from hardtack.questions.optimize import result as said
 from hardtack.questions.optimize.plays import Play
 from hardtack.questions.optimize.race import Race
+from hardtack.questions.shared.wants import Wants
 from hardtack.results.conditions import BROKEN
 from hardtack.results.estimate import ByParty
 from hardtack.results.labels import column_of
@@ -18,13 +19,14 @@ _CROWDING = 2 / 3
 
 def verdicts(
     search: Race,
+    wants: Wants,
     winners: Mapping[str, Play | None],
     fresh: Mapping[str, ByParty],
     solved: bool,
     trades: Collection[str],
 ) -> pd.DataFrame:
     """`winners` and their `fresh` figures are by role, and `trades` are some of those roles."""
-    family, wants = search.family, search.wants
+    family = search.family
     best, found = fresh[said.BEST], fresh[said.BEST][family.party.name]
     plays = {role: play for role, play in winners.items() if play}
     doing = {role: {part.do for part, _ in family.done(play)} for role, play in plays.items()}

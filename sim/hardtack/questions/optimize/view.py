@@ -33,6 +33,8 @@ def _winners(result: OptimizeData, rows: pd.DataFrame, detail: bool) -> Table:
         f"The best of {len(result.plays):,}, with {records[0]['runs']:,} runs each on fresh dice.",
         _skill_note(result),
     ]
+    if spreads and bad and endings.can_be_flattered(result.goal):
+        notes.append("Lucky and unlucky are among the runs that finish.")
     if not result.solved:
         notes.append(endings.how_to_allow(rows[:1], result.limits.get(result.party, {})))
     note, lines = " ".join(filter(None, notes)), list(zip(*cells, strict=True))

@@ -60,6 +60,19 @@ class Wants:
             for position in rule.benchmarks(endings.choices(each[party] for each in tried))
         ]
 
+    @property
+    def rests_on_dice(self) -> bool:
+        """Whether some limit follows from how often the safest choice happened to end badly."""
+        return any(rule.safest for rule in self.rules.values())
+
+    def on_other_dice(self, benchmarks: Sequence[ByParty]) -> "Wants":
+        """Given how the choices that the limits rest on fare there."""
+        rules = dict(self.rules)
+        for party, rule in self.rules.items():
+            if own := [each[party] for each in benchmarks if party in each]:
+                rules[party] = rule.on_other_dice(endings.choices(own))
+        return replace(self, rules=rules)
+
     def of(self, party: str) -> list[Condition]:
         """The conditions and goals that are about a party."""
         return [c for c in (*self.conditions, *self.goals) if c.metric.party in (None, party)]

@@ -53,11 +53,15 @@ def solve(
         edge = search.settle()
 
     wants, meets, found = search.wants, search.meets(), search.found
+    barred = search.barred()
     start, again = search.nearest() if edge is None else edge, search.trials.afresh()
     checked = sorted({*search.around(start), *([] if edge is None else search.safer(edge))})
     again.extend(search.keys(checked))
     fresh = dict(zip(checked, map(again.found.__getitem__, search.keys(checked)), strict=True))
-    at, works = (edge, meets) if search.exact or edge is None else search.borne_out(edge, fresh)
+    search.allow_for(again)
+    at, works = (
+        (edge, meets) if search.exact or edge is None else search.borne_out(edge, meets, fresh)
+    )
     nearest = start if at is None else at
 
     shown = tables.key_column(span.values)
@@ -73,8 +77,8 @@ def solve(
         scenario=scenario,
         table=table.frame(),
         steady=table.steady,
-        limits=wants.limits,
-        fresh=_table(span.key, shown, fresh, wants, [meets[n] for n in fresh]).frame(),
+        limits=search.wants.limits,
+        fresh=_table(span.key, shown, fresh, search.wants, [meets[n] for n in fresh]).frame(),
         key=span.key,
         wants=[_row(want, party) for want, party, _ in wants.each(found[nearest])],
         value=None if at is None else shown[at],
@@ -84,7 +88,7 @@ def solve(
         confirmed=confirmed,
         safe_value=shown[nearest] if confirmed == HOLDS and not search.exact else None,
         edge=None if edge is None else shown[edge],
-        barred=[shown[n] for n in search.barred()],
+        barred=[shown[n] for n in barred],
         endless=wants.endless,
         overrides=search.overrides(span.values[nearest]),
         max_days=max_days,
@@ -152,6 +156,12 @@ class _Search:
         full = [own for key, own in trials.found.items() if trials.runs[key] == trials.budget.runs]
         self.wants = self.wants.among(full, self._scenario)
         return made
+
+    def allow_for(self, fresh: Trials[str]) -> None:
+        """Makes room in the limits for fresh dice that are worse for the safest value too."""
+        if self.wants.rests_on_dice:
+            fresh.extend(self._benchmarks)
+            self.wants = self.wants.on_other_dice([fresh.found[key] for key in self._benchmarks])
 
     def short_of_days(self) -> list[tuple[Scenario, ByParty]]:
         """The variants that might work if they had the days to arrive."""
@@ -284,12 +294,13 @@ class _Search:
         certain = [n for n in clear if not self.wants.miss(found[n], -2)]
         return [] if self.exact else [*clear[: _NEIGHBOURS + 1], *certain[:1]]
 
-    def borne_out(self, edge: int, fresh: Mapping[int, ByParty]) -> tuple[int | None, list[bool]]:
+    def borne_out(
+        self, edge: int, meets: list[bool], fresh: Mapping[int, ByParty]
+    ) -> tuple[int | None, list[bool]]:
         """The value nearest the edge that holds on fresh dice, and which others are as sound.
 
         If none clearly holds, it is the nearest whose estimate meets the wants on both seeds.
         """
-        meets = self.meets()
         for test in (self.wants.sure, self.wants.met):
             works = [meets[n] and test(fresh.get(n, each)) for n, each in enumerate(self.found)]
             if passed := [n for n in fresh if works[n]]:
