@@ -58,9 +58,9 @@ def test_solve_passes_no_value_for_killing_the_party():
     assert result.answer == [
         "With pace at 31 or more, the trip takes at most 7 days, "
         "but all runs lose someone (to fall).",
-        'To accept more bad endings, add a want such as "lost_someone <= 100%".',
-        "Otherwise the closest is 30, where the trip takes 8 days.",
+        "Of the safer values, the closest is 30, where the trip takes 8 days.",
     ]
+    assert result.view_tables()[0].note.endswith('add a want such as "lost_someone <= 100%".')
     assert solve(cliff(), {"party.pace": "20:40"}, "days = 2", 4).value is None
 
 
@@ -264,11 +264,10 @@ def test_optimize_recommends_no_play_that_costs_a_life_unless_that_is_allowed():
 
 def test_solve_says_first_that_only_bad_endings_bar_the_values():
     vary, want = {"party.pace": [20, 24, 30, 40]}, "days <= 8"
-    assert solve(fever(risk=1), vary, want, 4).answer[:2] == [
+    assert solve(fever(risk=1), vary, want, 4).answer[0] == (
         "With pace at 30 or more, the trip takes at most 8 days, "
-        "but all runs lose someone (to fever).",
-        'To accept more bad endings, add a want such as "lost_someone <= 100%".',
-    ]
+        "but all runs lose someone (to fever)."
+    )
     assert solve(fever(risk=1), vary, [want, "lost_someone <= 100%"], 4).value == 30
 
 

@@ -49,7 +49,7 @@ def tables(result: CalibrateData) -> list[Table | Code]:
             row.append("-" if pd.isna(share) else percent(share))
         note += " Those who starve are on your own trip, with all of it in that entry."
     if table["why"].isin(BARRED).any():
-        note += " To accept such endings, add a want such as lost_someone=20% or arrived=80%."
+        note += " To accept such endings, want as many as you expect, as in lost_someone=50%."
     misses = [
         [entry_name(row), row["party"], result.heading(row["metric"]), row["why"]]
         for row in rows_of(table[~table["met"]])

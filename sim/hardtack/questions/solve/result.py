@@ -159,10 +159,12 @@ class SolveData(Judged):
         first = [f"with {where}, {met}, but {toll}" for met in (self.wish, "you get what you want")]
         closest = ""
         if at != self.nearest and (faults := self._faults(self.nearest)):
-            closest = f"otherwise the closest is {value_text(self.nearest)}, where {faults}"
+            closest = (
+                f"of the safer values, the closest is {value_text(self.nearest)}, where {faults}"
+            )
             if self.edge is not None:
                 closest += " on fresh dice"
-        return opening(first, self.how_to_allow.removesuffix("."), [closest, ""])
+        return opening(first, [closest, ""])
 
     @property
     def how_to_allow(self) -> str:

@@ -79,7 +79,7 @@ def tables(result: SolveData) -> list[Table]:
         f"Values tried: {tried}.",
         f"Those near the answer had {result.fresh['runs'].iloc[0]:,} more runs, on fresh dice.",
         near.note,
-        "" if result.value is None else result.how_to_allow,  # or else the opening says it
+        result.how_to_allow,
     ]
     every = _table(result, "Every value tried, with 95% intervals", table, detail=True)
     return [replace(near, note=" ".join(filter(None, notes))), every]
