@@ -286,3 +286,9 @@ def test_work_that_is_out_of_season_is_not_called_free():
     ice = {"icefish": {"needs": {"ice": "season == 'winter'"}, "attempt": "rations += 1"}}
     result = odds_result(trip(activities=ice, orders=[{"do": "icefish"}]), everywhere=False)
     assert "icefish" in result.on_this_trip().yields_by_terrain().columns
+
+
+def test_the_best_work_is_not_one_that_the_party_cannot_do():
+    net = {"net": {"needs": {"water": "water != 'none'"}, "attempt": "rations += 9"}}
+    answer = odds_result(trip(activities=net, orders=[{"do": "net"}]), everywhere=False).answer
+    assert "most with “hunt”" in answer[-1]

@@ -97,7 +97,7 @@ class OddsData(Result):
 
     def _best_work(self) -> str:
         """The activity that gives most for an hour's work, over the whole route."""
-        timed = self.odds[self.odds["per_hour"] > 0]
+        timed = self.odds[(self.odds["per_hour"] > 0) & (self.odds["lacks"].fillna("") == "")]
         if timed.empty:
             return ""
         best = (
