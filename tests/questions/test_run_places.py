@@ -157,7 +157,7 @@ def test_food_that_rots_in_a_store_is_counted_and_missed():
     assert "reaches Depot; finds no rations at Depot" in hardtack.replay(scenario, 0).diary
 
 
-def test_a_party_that_is_sent_home_by_night_gets_back_and_was_past_its_last_camp():
+def test_a_party_that_is_sent_home_by_night_gets_back_and_turns_where_it_sleeps():
     panic = {"every_hours": 16, "during": "night", "when": "day == 2", "effect": "turn_back = true"}
     scenario = {
         "ways": [way("Town", "Ford"), way("Ford", "Mine", 96)],
@@ -165,5 +165,7 @@ def test_a_party_that_is_sent_home_by_night_gets_back_and_was_past_its_last_camp
         "party": {"from": "Town", "journey": ["Mine", "Town"], "members": [{"name": "Ada"}]},
     }
     answer = " ".join(run(scenario, overrides={"party.rations": 9}).answer)
-    assert "never completes the journey" in answer and "at or past Ford" in answer
+    assert (
+        "never completes the journey" in answer and "every run, crossing the grassland." in answer
+    )
     assert "on day 2, crossing the grassland, because" in hardtack.replay(scenario, 0).answer[0]

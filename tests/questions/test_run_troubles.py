@@ -185,3 +185,13 @@ def test_a_death_is_placed_by_the_time_of_day_at_which_its_cause_strikes(timing,
         max_days=9,
     )
     assert f"loses someone to crocodile in every run{where}" in " ".join(run(scenario).answer)
+
+
+def test_what_turns_a_party_back_on_the_march_is_named():
+    route = [leg(distance=30, name="Lair"), leg("swamp", 48)]
+    wisp = {"every_distance": 33, "when": "day == 2", "effect": "turn_back = true"}
+    scenario = trip(route=route, party={"rations": 9}, max_days=9)
+    told = hardtack.replay(scenario | {"events": {"wisp": wisp}}, 0)
+    assert "because of “wisp”" in told.answer[0] and "reaches the end" not in told.diary
+    result = run(scenario | {"places": {"Lair": {"on_arrival": "turn_back = true"}}})
+    assert "turns back because of what happens at Lair in every run." in " ".join(result.answer)

@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 
 from hardtack.compiler.terms import Term
-from hardtack.day.harm import TimeOfDay
 from hardtack.day.party import CompiledParty
 from hardtack.day.records import column_name, refuse_taken
 from hardtack.day.supplies import FOOD_LEDGER
+from hardtack.day.time_of_day import TimeOfDay, time_of
 from hardtack.files.food import FOOD
 from hardtack.ir.statements import Band, Entry, Output
 from hardtack.ir.values import (
@@ -70,7 +70,7 @@ class Column:
     log: str = ""
     """For a shortage, the column of the day logs with the share of each day's need that was met."""
     strikes: TimeOfDay = "after the march"
-    """For a cause of death, when in the day it does."""
+    """For a cause of death or of giving up, when in the day it strikes."""
 
     @property
     def dtype(self) -> type[np.generic]:
@@ -196,8 +196,9 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
     if may_give_up:
         for_good = journey.turned & load(journey.arrived) if journey.campaign else journey.turned
         found.append((Column("gave_up", "gave up", form="rate"), for_good))
-    for cause, slot in journey.gave_up_by.items():
-        found.append((rate(f"gave_up_by_{cause}", "gave up by", cause, optional=True), load(slot)))
+    for cause, (section, slot) in journey.gave_up_by.items():
+        column = rate(f"gave_up_by_{cause}", "gave up by", cause, optional=True)
+        found.append((replace(column, strikes=time_of(context.rules, section, cause)), load(slot)))
     if party.march.may_be_blocked:
         found.append((rate("blocked", "blocked", optional=True), load(party.days_blocked) > 0))
     if party.travel.may_circle:
@@ -238,7 +239,8 @@ def figures(party: CompiledParty, rivals: Sequence[CompiledParty], in_detail: bo
     ]
     for cause, (value, plain) in party.harm.deaths().items():
         column = count(DEATHS_BY + cause, "deaths", cause, optional=not plain)
-        found.append((replace(column, strikes=party.harm.time_of(cause)), value))
+        strikes = time_of(context.rules, party.harm.causes[cause].section, cause)
+        found.append((replace(column, strikes=strikes), value))
     found += _totals(party)
     found += _of_places(party, in_detail)
     found += _of_the_season(party, in_detail)

@@ -7,7 +7,6 @@ the cause with the most harm in whichever of the two last got worse.
 
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
 
 from hardtack.compiler.arithmetic import storable
 from hardtack.compiler.terms import EPS, Scope, Source, Term
@@ -53,8 +52,6 @@ _DAY = (
 _MEASURES = {"fatigue": 1.0, "hp": -1.0}
 """Each with the direction in which it gets worse."""
 _MOST_CAUSES = 4096
-
-TimeOfDay = Literal["before the march", "on the march", "after the march"]
 
 
 @dataclass
@@ -104,16 +101,6 @@ class Harm:
             track = context.compiler.resolver.meaning(word(str(scope.text)), is_built_in).key
             if track in roster.tracks and not built_in[name].change:
                 built_in[name].change = partial(self._change, track)
-
-    def time_of(self, cause: str) -> TimeOfDay:
-        rules, section = self.context.rules, self.causes[cause].section
-        if section == "events" and (event := rules.events[cause]).is_timed:
-            return "after the march" if event.during == ["night"] else "on the march"
-        if section == "activities" and rules.activities[cause].timing == "overtime":
-            return "on the march"
-        if section in ("dawn", "events", "activities"):
-            return "before the march"
-        return "on the march" if section in ("route", "leave", "enter") else "after the march"
 
     def _of_members(self, name: str) -> Slot:
         return Slot(name, length=self.roster.size, derived=True)

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from hardtack.compiler.terms import EPS, Term, constant
+from hardtack.compiler.terms import EPS, Source, Term, constant
 from hardtack.day.goals import Goals
 from hardtack.day.hours import Hours
 from hardtack.day.laps import Laps
@@ -33,7 +33,7 @@ from hardtack.ir.values import (
     truth_slot,
 )
 
-OWN_RULE = "turn_back"
+OWN_RULE = Source("turn_back", "turn_back", "dawn")
 """The cause of a retreat that the party's own `turn_back` began."""
 
 
@@ -60,8 +60,8 @@ class Journey:
         self.arrived = truth_slot("arrived")
         """Whether the trip has come to its end, which for a party that gave up is its home."""
         self.gave_up = truth_slot("gave up")
-        self.gave_up_by: dict[str, Slot] = {}
-        """Whether each script or event that can make it give up did so."""
+        self.gave_up_by: dict[str, tuple[str, Slot]] = {}
+        """The section of each script or event that can make it give up, and whether it did."""
         self.in_stay, self.stay_ended = truth_slot("in a stay"), truth_slot("stay ended today")
         self.camped, self.astray = truth_slot("camped"), truth_slot("astray")
         self.headway = Slot("headway") if "headway" in steered_by else None
@@ -313,20 +313,21 @@ class Journey:
             [lambda: free, partial(self.navigator.can_reach, index(self.goals.home))]
         )
 
-    def turn_back(self, cause: str) -> None:
+    def turn_back(self, source: Source) -> None:
         home = index(self.goals.home)
         with self.builder.when(self.would_turn_back()):
             if self.campaign:
                 self.campaign.note_retreat()
                 self.builder.store(self.gave_up, TRUE)
             else:
-                self.give_up(cause)
+                self.give_up(source)
             self.narrate("turns back for {}", self.goals.node(home))
             self.make_for(home)
 
-    def give_up(self, cause: str) -> None:
+    def give_up(self, source: Source) -> None:
         if self.builder.live:
-            by_this = self.gave_up_by.setdefault(cause, truth_slot(f"gave up by {cause}"))
+            slot = truth_slot(f"gave up by {source.cause}")
+            _, by_this = self.gave_up_by.setdefault(source.cause, (source.section, slot))
             first = TRUE if self.campaign else ~load(self.gave_up)
             self.builder.store(by_this, load(by_this) | first)
         self.builder.store(self.gave_up, TRUE)

@@ -51,7 +51,7 @@ class Steering:
                 build()
 
     def _turn_back(self, line: Node, value: Term, scope: Scope) -> None:
-        self._switch(line, value, "turn_back", lambda: self.journey.turn_back(scope.source.name))
+        self._switch(line, value, "turn_back", lambda: self.journey.turn_back(scope.source))
 
     def _make_camp(self, line: Node, value: Term, scope: Scope) -> None:
         def camp() -> None:
@@ -87,7 +87,7 @@ class Steering:
             if "turned_back" in value.words:
                 gives_up = [ending == "turned_back" for ending in value.words]
                 with builder.when(value.translated(gives_up, Kind.TRUTH)):
-                    journey.give_up(scope.source.name)
+                    journey.give_up(scope.source)
             journey.narrate("the trip ends")
             builder.store(journey.arrived, TRUE)
 

@@ -212,7 +212,8 @@ class Travel:
         """Reaches the end of its step, unless it is standing already, and goes on from there."""
         position = self.position
         with self.builder.when(~load(position.standing)):
-            if self.graph.kind == "line" and not self.context.party.has_plan:
+            is_one_way = not (self.context.party.has_plan or self.journey.may_change_its_way)
+            if self.graph.kind == "line" and is_one_way:
                 legs = enumerate(position.geography.legs, 1)
                 titles = listed([leg.name or f"leg {n}" for n, leg in legs], load(position.leg))
                 self.context.narrate("leg", None, name=titles)

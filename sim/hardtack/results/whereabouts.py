@@ -14,6 +14,8 @@ from hardtack.results.labels import words
 from hardtack.results.phrases import place_name
 from hardtack.results.troubles import camps, going_back, is_journey, logged
 
+ON_THE_WAY_BACK = " on the way back"
+
 
 class Onset(NamedTuple):
     """When and where something first happens, over the runs in which it does."""
@@ -78,9 +80,10 @@ class Whereabouts:
         """What happens on the march has a place only if that is the same on both nights."""
         days = self.days.iloc[rows]
         before = np.array(self.places(np.maximum(rows - 1, 0)), object)
-        before[days["day"] == 1] = ""
-        on_the_way = np.where((times == "before the march") | (before == camps), before, "")
-        return np.where((times == "after the march") | (days["marched"] == 0), camps, on_the_way)
+        stayed, is_first = days["marched"].to_numpy() == 0, days["day"].to_numpy() == 1
+        before[is_first] = np.where(stayed, camps, "")[is_first]
+        is_known = (times == "before the march") | stayed | (before == camps)
+        return np.where(times == "after the march", camps, np.where(is_known, before, ""))
 
     def places(self, rows: ndarray, exactly: bool = False, waits: Sequence[int] = ()) -> list[str]:
         """Such as "at Ford", "on leg 2 (woods)" or "crossing the hills on the way to Ford".
@@ -165,7 +168,7 @@ class Whereabouts:
         if at:
             return f"at {place_name(at)}"
         if back or self.nodes is not None:
-            way = "back" if back else f"to {place_name(goal)}"
+            way = ON_THE_WAY_BACK if back else f" on the way to {place_name(goal)}"
             ground = "town" if terrain == "urban" else words(terrain)
-            return f"crossing the {ground} on the way {way}"
+            return f"crossing the {ground}{way}"
         return leg or (f"on leg {number} ({words(terrain)})" if len(self.legs) > 1 else "")

@@ -26,6 +26,7 @@ from hardtack.results.troubles import (
     mishaps,
     strikes,
 )
+from hardtack.results.whereabouts import ON_THE_WAY_BACK
 from hardtack.results.wording import opening, some
 
 CHOICES = ("worst", "median")
@@ -38,6 +39,17 @@ def _dice(count: float) -> str:
 
 def _shortages(columns: Iterable[str]) -> list[str]:
     return [name for name in columns if name.startswith(DAYS_SHORT)]
+
+
+def _cause_of(events: pd.DataFrame, among: pd.Series) -> str:
+    """The script or timed event behind the first of some events, if the diary names one."""
+    if (steps := events["step"][among]).empty or steps.iloc[0] == "journey":
+        return ""
+    if steps.iloc[0] != "march":
+        return str(steps.iloc[0])
+    before = events[events.index < steps.index[0]]
+    last = before[before["event"].isin(("march", "tick", "journey", "leg"))].iloc[-1]
+    return str(last["text"]) if last["event"] == "tick" else ""
 
 
 def chosen_run(runs: pd.DataFrame, which: str | float) -> int:
@@ -211,11 +223,10 @@ class ReplayData(OnTheMap):
             day = int(days["day"][going_back(days)].iloc[0])
             turning = self.events["text"].str.match("turns back|the trip ends")
             nights = self._nights_around(party.name, day, turning)
-            where = self._when_and_where(party.name, day, nights).removesuffix(" on the way back")
+            where = self._when_and_where(party.name, day, nights).removesuffix(ON_THE_WAY_BACK)
             said += f" {party.does('turn back')} {where}"
             events = self.events[self.events["party"] == party.name]
-            decided = events["step"][turning]
-            if (cause := next(iter(decided), "journey")) != "journey":  # the party's own choice
+            if cause := _cause_of(events, turning):
                 said += f", {self.about.glossary.because_of(cause)}"
             if days["day"].iloc[-1] == last and not (events["text"] == "the trip ends").any():
                 return f"{said}, and {party.does('get')} home on {self.date(party.name, last)}"

@@ -1,13 +1,14 @@
 """The result of `run`."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import ClassVar
 
+import numpy as np
 import pandas as pd
 
 from hardtack.day.columns import TIMES_REPLACED, Column
+from hardtack.day.time_of_day import TimeOfDay
 from hardtack.questions.run.expect import Expectation
 from hardtack.questions.run.expeditions import KEYS
 from hardtack.questions.run.places import PLACE_COLUMNS
@@ -17,19 +18,17 @@ from hardtack.questions.shared.trails import OnTheMap
 from hardtack.results.conditions import BROKEN
 from hardtack.results.estimate import Estimate
 from hardtack.results.fates import built_in, deaths_by_cause, times_of_death, wins
-from hardtack.results.labels import metrics_of
 from hardtack.results.metrics import DEATH, measure
 from hardtack.results.phrases import Subject
 from hardtack.results.troubles import (
     GAVE_UP,
-    OWN_CHOICE,
     Strike,
     Trouble,
     going_back,
     mishaps,
     strikes,
 )
-from hardtack.results.whereabouts import Onset
+from hardtack.results.whereabouts import ON_THE_WAY_BACK, Onset
 from hardtack.results.wording import opening
 
 _MOST_STORIES = 6
@@ -143,8 +142,6 @@ class RunData(OnTheMap):
         outcome = runs["outcome"].to_numpy()[run_of_night]
         nights["perished"] = where.last_nights & (outcome == "perished")
         gave_up, home = (built_in(nights, name) for name in (GAVE_UP, "turned_back"))
-        if home in nights:
-            nights[home] = nights[home] & (outcome == "turned_back")
         enough = 1 if where.last_nights.sum() == self.run_count else _ENOUGH_RUNS
         stuck = {column.name for column in self.about.columns if measure(column).standstill}
         found = {metric: where.onset(own, metric in stuck) for metric, own in nights.items()}
@@ -154,17 +151,19 @@ class RunData(OnTheMap):
             found |= {each: where.onset(nights[each], times=times) for each in (DEATH, "perished")}
         if "timed_out" in nights and party in self.waits:
             found["timed_out"] = where.onset(nights["timed_out"], waits=self.waits[party])
-        for metric in found.keys() & {gave_up, home}:
-            # It turns back where it spent the night, but on the next day.
-            if (camp := found[metric]) and (turn := where.onset(going_back(days))):
-                at = "at or past " if self._is_ever_sent_back(party) else "at "
-                found[metric] = camp._replace(day=turn.day, place=re.sub("^at ", at, camp.place))
+        turning = {gave_up: going_back(days), home: going_back(days) & (outcome == "turned_back")}
+        for metric in found.keys() & turning.keys():
+            times = np.full(len(days), self._time_of_turning_back(party), object)
+            turn = where.onset(turning[metric], times=times)
+            found[metric] = turn and turn._replace(place=turn.place.removesuffix(ON_THE_WAY_BACK))
         return {metric: each for metric, each in found.items() if each and each.runs >= enough}
 
-    def _is_ever_sent_back(self, party: str) -> bool:
-        """Whether a script turns the party back, which may be at any hour and not only at dawn."""
-        causes, means = metrics_of(self.columns_of(party), "gave up by"), self.metrics(party)
-        return any(means["estimate"][causes[cause]] for cause in causes.keys() - {OWN_CHOICE})
+    def _time_of_turning_back(self, party: str) -> TimeOfDay:
+        """That of all its causes. If they differ, it is the march."""
+        means = self.metrics(party)["estimate"]
+        causes = (each for each in self.columns_of(party) if each.measures == "gave up by")
+        times = {each.strikes for each in causes if means[each.name]} or {"before the march"}
+        return times.pop() if len(times) == 1 else "on the march"
 
     @cached_property
     def _stories(self) -> dict[str, Story]:
