@@ -120,10 +120,13 @@ class Forecast:
         else:
             (self.shifting if goes_by_the_ground(factor) else self._overall).append(factor)
 
+    @cached_property
+    def _weight(self) -> Expr:
+        return self._speed.computed(self._speed.supplies.weight, possible=False).value
+
     def _lightened(self, factor: Computation) -> Computation:
         """A party never marches with more than it can carry."""
-        speed = self._speed
-        weight = speed.computed(speed.supplies.weight, possible=False).value
+        speed, weight = self._speed, self._weight
         if not weight.reads or weight not in factor.exprs:
             return factor
         carried = speed.computed(speed.supplies.weight_on_the_march)

@@ -144,18 +144,21 @@ class RunData(OnTheMap):
         gave_up, home = (built_in(nights, name) for name in (GAVE_UP, "turned_back"))
         enough = 1 if where.last_nights.sum() == self.run_count else _ENOUGH_RUNS
         stuck = {column.name for column in self.about.columns if measure(column).standstill}
-        found = {metric: where.onset(own, metric in stuck) for metric, own in nights.items()}
-        if DEATH in nights:
-            logged = runs.iloc[: run_of_night.max() + 1]
-            times = times_of_death(logged, self.about.columns)[run_of_night]
-            found |= {each: where.onset(nights[each], times=times) for each in (DEATH, "perished")}
-        if "timed_out" in nights and party in self.waits:
-            found["timed_out"] = where.onset(nights["timed_out"], waits=self.waits[party])
         turning = {gave_up: going_back(days), home: going_back(days) & (outcome == "turned_back")}
-        for metric in found.keys() & turning.keys():
-            times = np.full(len(days), self._time_of_turning_back(party), object)
-            turn = where.onset(turning[metric], times=times)
-            found[metric] = turn and turn._replace(place=turn.place.removesuffix(ON_THE_WAY_BACK))
+
+        def onset(metric: str) -> Onset | None:
+            if metric in turning:
+                times = np.full(len(days), self._time_of_turning_back(party), object)
+                turn = where.onset(turning[metric], times=times)
+                return turn and turn._replace(place=turn.place.removesuffix(ON_THE_WAY_BACK))
+            if metric in (DEATH, "perished") and DEATH in nights:
+                logged = runs.iloc[: run_of_night.max() + 1]
+                times = times_of_death(logged, self.about.columns)[run_of_night]
+                return where.onset(nights[metric], times=times)
+            waits = self.waits.get(party, []) if metric == "timed_out" else []
+            return where.onset(nights[metric], metric in stuck, waits)
+
+        found = {metric: onset(metric) for metric in nights}
         return {metric: each for metric, each in found.items() if each and each.runs >= enough}
 
     def _time_of_turning_back(self, party: str) -> TimeOfDay:
