@@ -225,17 +225,18 @@ def test_of_runs_that_arrive_the_worst_is_not_the_shortest():
     assert days == [4, 1]
 
 
+DEATH = "if day == 2:\n    for member in someone: alive = false"
+
+
 @pytest.mark.parametrize(
     ("rules", "where"),
     [
-        ({"dawn": {"curse": "DEATH"}}, ", at Ford."),
-        ({"events": {"fall": {"every_distance": 10, "effect": "DEATH"}}}, "."),
-        ({"dusk": {"brawl": "DEATH"}}, ", at Town."),
+        ({"dawn": {"curse": DEATH}}, ", at Ford."),
+        ({"events": {"fall": {"every_distance": 10, "effect": DEATH}}}, "."),
+        ({"dusk": {"brawl": DEATH}}, ", at Town."),
     ],
 )
 def test_a_death_is_placed_by_the_time_of_day(rules, where):
-    death = "if day == 2:\n    for member in someone: alive = false"
-    rules = json.loads(json.dumps(rules).replace('"DEATH"', json.dumps(death)))
     ground = {"ways": [way("Camp", "Ford", 24), way("Ford", "Town", 24)], **rules}
     members = [{"name": "Walker", "count": 5}]
     scenario = {**ground, "party": walker(from_="Camp", journey=["Town"], members=members)}

@@ -97,7 +97,7 @@ class OddsData(Result):
 
     def _best_work(self) -> str:
         """The activity that gives most for an hour's work, over the whole route."""
-        timed = self.odds[(self.odds["per_hour"] > 0) & (self.odds["lacks"].fillna("") == "")]
+        timed = self.odds[(self.odds["per_hour"] > 0) & _lacks_nothing(self.odds)]
         if timed.empty:
             return ""
         best = (
@@ -116,7 +116,7 @@ class OddsData(Result):
         """
         met = self.living[self.living["on_route"] & self.living["season"].isin(self.seasons)]
         odds = self.odds.merge(met[["party", "terrain", "season"]])
-        able = odds["lacks"].fillna("") == ""
+        able = _lacks_nothing(odds)
         ever = able.groupby([odds["party"], odds["activity"]]).transform("any").astype(bool)
         pairs = zip(odds["party"], odds["activity"], strict=True)
         ordered = np.array([do in self.orders.get(party, ()) for party, do in pairs], bool)
@@ -125,7 +125,7 @@ class OddsData(Result):
     @property
     def assumed(self) -> str:
         """A sentence on the gear and water that the yields take for granted, if any."""
-        lacking = self.odds[self.odds["lacks"].fillna("") != ""]
+        lacking = self.odds[~_lacks_nothing(self.odds)]
         needs = lacking.groupby("activity", sort=False)["lacks"].agg(lambda n: max(n, key=len))
         said = "; ".join(f"{activity}: {need}" for activity, need in needs.items())
         return f"Some figures assume what the party may not have there ({said})." if said else ""
@@ -232,6 +232,11 @@ class OddsData(Result):
     @property
     def documents(self) -> dict[str, str]:
         return {"odds.md": self.markdown}
+
+
+def _lacks_nothing(odds: pd.DataFrame) -> pd.Series:
+    """For each row, whether the party has the gear and water that its figures assume."""
+    return odds["lacks"].fillna("") == ""
 
 
 def _how(party: Subject, whose: str) -> str:

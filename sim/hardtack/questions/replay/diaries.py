@@ -13,7 +13,7 @@ from hardtack.files.export import SCENARIO_FILE
 from hardtack.files.scenario import Scenario
 from hardtack.questions.replay.command import replay, telling
 from hardtack.questions.replay.result import ReplayData, chosen_run
-from hardtack.questions.shared.about import columns_of, in_terms_of
+from hardtack.questions.shared.about import declared_columns, in_terms_of
 from hardtack.questions.shared.command_line import command_line
 from hardtack.questions.shared.runs import runs_of
 from hardtack.results.result import Result
@@ -42,7 +42,7 @@ def _replayed(
         fields = telling(program, run.logbook, run.happenings)
         rows = runs[runs["run"] == number]
         # A study's other variants may have had other columns.
-        about = in_terms_of(scenario, replace(result.about, columns=columns_of([program])))
+        about = in_terms_of(scenario, replace(result.about, columns=declared_columns([program])))
         told[number] = ReplayData(about=about, run=number, runs=rows, **fields), run.is_whole
     return told[number]
 

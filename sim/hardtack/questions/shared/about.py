@@ -47,12 +47,12 @@ def describe(
         notes=list(dict.fromkeys([*found, *notes])),
         assumptions=assumptions(subject, programs, read),
         code=code,
-        columns=columns_of(programs),
+        columns=declared_columns(programs),
     )
     return in_terms_of(subject, about)
 
 
-def columns_of(programs: Sequence[Program]) -> list[Column]:
+def declared_columns(programs: Sequence[Program]) -> list[Column]:
     declared = (c for program in programs for own in program.columns.values() for c in own)
     return list({column.name: column for column in declared}.values())
 
